@@ -1,0 +1,1 @@
+"""Tables, plots, checks and verdicts, in one style."""
