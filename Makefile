@@ -1,0 +1,61 @@
+# make book [PROFILE=quick|full]   build the book into _build/html
+# make page NAME=glr-mcc-tables    build one page into _build/page/NAME
+# make record                      build the full book, and rewrite data/records from its trials
+# make test | lint | test-browser | test-install | bench [ARGS=...] | requirements | clean
+
+PYTHON ?= python3
+PROFILE ?= default
+export PROFILE
+
+BIN := .venv/bin
+INSTALLED := .venv/installed
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+PAGE := $(basename $(firstword $(wildcard notebooks/$(NAME).ipynb book/$(NAME).ipynb book/$(NAME).md)))
+
+.PHONY: book page record test lint test-browser test-install bench requirements clean
+
+book: $(INSTALLED)
+	$(BIN)/jupyter-book build .
+
+page: $(INSTALLED)
+	$(if $(PAGE),,$(error NAME must name a notebook in notebooks/ or a page in book/))
+	mkdir -p _build/page/$(NAME)
+	echo "root: $(PAGE)" > _build/page/$(NAME)/toc.yml
+	$(BIN)/jupyter-book build . --toc "$(CURDIR)/_build/page/$(NAME)/toc.yml" --path-output _build/page/$(NAME)
+
+record: $(INSTALLED)
+	PROFILE=full RECORD=1 $(BIN)/jupyter-book build .
+
+test: $(INSTALLED)
+	$(BIN)/pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test-browser: book
+	$(BIN)/pytest -m built_book $(ARGS)
+
+test-install: $(INSTALLED)
+	$(BIN)/pytest -m install $(ARGS)
+
+bench: $(INSTALLED)
+	$(INSTALL) --constraint requirements.txt --editable ".[peers]"
+	$(BIN)/python -m benchmarks $(ARGS)
+
+requirements: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
+		--custom-compile-command "make requirements" --extra book --extra dev \
+		pyproject.toml --output-file requirements.txt
+
+clean:
+	rm -rf _build
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+$(INSTALLED): requirements.txt pyproject.toml | $(BIN)/uv
+	$(INSTALL) --requirement requirements.txt --editable .
+	touch $@

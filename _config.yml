@@ -1,0 +1,50 @@
+title: sslkit
+author: the sslkit developers
+copyright: "2027"
+exclude_patterns: [".*", benchmarks, data, dist, sslkit, tests]
+
+execute:
+  execute_notebooks: "off"  # book/_ext/bookbuild runs them, through papermill
+  stderr_output: warn
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+
+bibtex_bibfiles: [book/references.bib]
+
+latex:
+  use_jupyterbook_latex: false
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.autosummary
+    - sphinx.ext.napoleon
+    - sphinx.ext.mathjax
+    - sphinx-mathjax-offline
+    - sphinx_proof
+  local_extensions:
+    bookbuild: book/_ext
+  recursive_update: true
+  config:
+    language: en
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    autosummary_generate: false
+    napoleon_google_docstring: false
+    napoleon_use_ivar: true
+    bibtex_reference_style: author_year
+    bibtex_default_style: plain
+    myst_heading_anchors: 3
+    numfig_format: {figure: "Plate %s", table: "Panel %s"}  # "Figure 2" is always a paper's own
+    nb_merge_streams: true
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_theme_options:
+      navbar_persistent: []  # or the search box doubles and the sidebar buttons go dead
+    # A new version of any of these runs every notebook again. The provenance page lists them.
+    notebook_packages:
+      [sslkit, numpy, scipy, scikit-learn, numba, joblib, pandas, matplotlib, pillow, h5py,
+       openpyxl, cvxpy, clarabel, mpmath, papermill, ipykernel, myst-nb, jupyter-book]
+    # Two notebooks run at a time. These start first, so that no long one is left for the end.
+    notebook_longest_first: [glr-mcc-tables, glr-mcc-faces]

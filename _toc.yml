@@ -1,0 +1,36 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: "Paper 1: GLR-MCC"
+    chapters:
+      - file: notebooks/glr-mcc-laplacian
+      - file: notebooks/glr-mcc-correntropy
+      - file: notebooks/glr-mcc-tables
+      - file: notebooks/glr-mcc-faces
+  - caption: "Paper 2: SANFSP"
+    chapters:
+      - file: notebooks/sanfsp-feature-lines
+      - file: notebooks/sanfsp-pricing
+      - file: notebooks/sanfsp-propagation
+      - file: notebooks/sanfsp-extensions
+  # - caption: Beyond the papers
+  #   chapters:
+  #     - file: notebooks/robust-
+  - caption: Use it
+    chapters:
+      - file: notebooks/your-data
+      - file: book/estimators
+      - file: notebooks/cross-check
+      - file: book/reproduce
+      - file: book/performance
+      - file: book/api
+  - caption: Audit
+    chapters:
+      - file: book/scorecard
+      - file: book/errata
+      - file: book/assumptions
+      - file: book/provenance
+  - caption: Reference
+    chapters:
+      - file: book/notation
+      - file: book/bibliography
