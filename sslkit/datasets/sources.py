@@ -65,13 +65,16 @@ SOURCES = {
 }
 
 
+def data_folder() -> Path | None:
+    """The folder that ``SSLKIT_DATA`` names."""
+    folder = os.environ.get("SSLKIT_DATA")
+    return Path(folder).expanduser() if folder else None
+
+
 def supplied(file: str) -> Path | None:
     """The file or folder of this name in ``SSLKIT_DATA``, if it is there."""
-    folder = os.environ.get("SSLKIT_DATA")
-    if not folder:
-        return None
-    path = Path(folder).expanduser() / file
-    return path if path.exists() else None
+    folder = data_folder()
+    return folder / file if folder and (folder / file).exists() else None
 
 
 def fetch(source: Source) -> Path:

@@ -1,0 +1,96 @@
+"""The ``sslkit`` command: the book's tables and figures without Jupyter."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import matplotlib
+
+from sslkit.experiments.runner import COLUMNS, run
+from sslkit.files import replacing
+from sslkit.report.catalogue import CATALOGUE
+from sslkit.report.provenance import Notice, figure_or_notice, provenance
+from sslkit.report.reproduction import Options, Reproduction
+from sslkit.report.tables import judge
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if unknown := [name for name in arguments.names if name not in CATALOGUE]:
+        parser.error(f"unknown name {unknown[0]!r}. The names are: {', '.join(CATALOGUE)}")
+    matplotlib.use("Agg")
+    try:
+        arguments.out.mkdir(parents=True, exist_ok=True)
+        complete = [_reproduce(CATALOGUE[name], arguments) for name in arguments.names or CATALOGUE]
+    except (OSError, ValueError) as error:
+        print(f"sslkit: error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("sslkit: interrupted. Every file written so far is complete.", file=sys.stderr)
+        return 130
+    # A figure that was asked for by name and could not be drawn is a failure.
+    return 1 if arguments.names and not all(complete) else 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="sslkit", description=__doc__)
+    names = "\n".join(f"  {name:28}{entry.title}" for name, entry in CATALOGUE.items())
+    command = parser.add_subparsers(dest="command", required=True).add_parser(
+        "reproduce",
+        help="recompute tables and figures",
+        description="Write NAME.csv, with a row for each trial, and for a figure NAME.png.",
+        epilog=f"names:\n{names}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = command.add_argument
+    add("names", nargs="*", metavar="NAME", help="what to reproduce (default: everything)")
+    add("--out", type=Path, default=Path("results"), metavar="DIR", help="default: results")
+    add("--n-trials", type=int, metavar="N", help="default: as many as the paper ran")
+    add("--seed", type=int, help="seed of the splits and corruptions (default: the book's)")
+    add("--n-jobs", type=int, default=-1, metavar="N", help="workers (default: every core)")
+    add("--full", action="store_true", help="use all of PIE in paper 2, not one pose")
+    add("--frgc", default="", metavar="DIR", help="FRGC faces, a sub-folder for each person")
+    add("--save-to", default="", metavar="DIR", help="also write the trials as records")
+    return parser
+
+
+def _reproduce(entry: Reproduction, arguments: argparse.Namespace) -> bool:
+    """Print and write one table or figure, and say whether all of it could be made."""
+    print(f"\n{entry.name}: {entry.title}", flush=True)
+    results = run(
+        entry.protocols(Options(arguments.full, arguments.frgc)),
+        n_trials=arguments.n_trials,
+        seed=arguments.seed,
+        n_jobs=arguments.n_jobs,
+        verbose=1,
+        save_to=arguments.save_to,
+    )
+    trials = results.trials
+    figure = figure_or_notice(partial(entry.draw, trials)) if entry.draw else None
+    if isinstance(figure, Notice):
+        print(figure)
+        return False
+    notice = provenance(results)
+    for part in (
+        notice,
+        entry.tabulate(trials) if entry.tabulate else "",
+        judge(entry.claims, trials),
+    ):
+        if text := str(part):
+            print(text, end="\n\n")
+    columns = [
+        *(name for name in COLUMNS if name in trials),
+        *trials.columns.difference(COLUMNS, sort=False),
+    ]
+    with replacing(arguments.out / f"{entry.name}.csv") as scratch:
+        trials[columns].to_csv(scratch, index=False)
+    if figure is not None:
+        if notice.warnings:
+            figure.suptitle("Drawn from recorded trials: the data were not available", fontsize=9)
+        with replacing(arguments.out / f"{entry.name}.png") as scratch:
+            figure.savefig(scratch)
+    return True

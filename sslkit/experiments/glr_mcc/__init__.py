@@ -1,0 +1,1 @@
+"""The experiments of paper 1 (Yang et al. 2012)."""

@@ -1,0 +1,25 @@
+"""Every table and figure that can be reproduced by name."""
+
+from sslkit.experiments.protocol import Protocol
+from sslkit.report.reproduction import Options, Reproduction
+
+_REPRODUCTIONS: tuple[Reproduction, ...] = (
+    # Paper 1, paper 2, then our own.
+)
+
+CATALOGUE = {reproduction.name: reproduction for reproduction in _REPRODUCTIONS}
+
+
+def claim_items() -> list[str]:
+    """The id of every claim, without running anything."""
+    return list(dict.fromkeys(claim.item for entry in _REPRODUCTIONS for claim in entry.claims))
+
+
+def recorded_protocols() -> dict[str, Protocol]:
+    """Every protocol of the default and the full profile, by the name of its record."""
+    return {
+        protocol.name: protocol
+        for entry in _REPRODUCTIONS
+        for full in (False, True)
+        for protocol in entry.protocols(Options(full=full))
+    }
