@@ -1,0 +1,19 @@
+"""Graph-based semi-supervised learning, as scikit-learn estimators."""
+
+from sslkit.estimators.base import UnreachedRowsWarning
+from sslkit.estimators.gfhf import GFHF
+from sslkit.estimators.glr import GLR
+from sslkit.estimators.glr_mcc import GLRMCC
+from sslkit.estimators.lnp import LNP
+from sslkit.limits import SizeLimitError
+from sslkit.model_selection import LabelledKFold
+
+__all__ = [
+    "GFHF",
+    "GLR",
+    "GLRMCC",
+    "LNP",
+    "LabelledKFold",
+    "SizeLimitError",
+    "UnreachedRowsWarning",
+]

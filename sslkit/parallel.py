@@ -23,6 +23,8 @@ def spread(
     description: str = "",
 ) -> list[Result]:
     """Return ``[function(item, *shared) for item in items]``, computed by ``n_jobs`` workers."""
+    if len(items) == 1:  # Starting workers would take longer than a small job does.
+        n_jobs = 1
     results = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")(
         delayed(function)(item, *shared) for item in items
     )

@@ -1,0 +1,1 @@
+"""The scikit-learn estimators: one base class, and one file a method."""

@@ -1,0 +1,82 @@
+"""The undirected neighbour graph that GLR, GLR-MCC and GFHF share."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from sslkit.arrays import Floats, Mask, Sparse
+from sslkit.estimators.base import GraphClassifier
+from sslkit.estimators.parameters import require_choice, require_count, require_positive
+from sslkit.graphs import affinity
+from sslkit.graphs.linear_neighbourhoods import reconstruction_weights
+from sslkit.graphs.neighbours import Neighbours
+from sslkit.solvers.traversal import reached_from
+
+
+class AffinityClassifier(GraphClassifier):
+    """A classifier on symmetric, non-negative weights between near rows."""
+
+    _graph_parameters = ("graph", "weights", "n_neighbors", "radius", "width")
+    graph: str
+    weights: str
+    n_neighbors: int
+    radius: float | None
+    width: float | None
+
+    def _check_parameters(self) -> None:
+        require_choice("graph", self.graph, ("knn", "radius", "precomputed"))
+        require_choice("weights", self.weights, ("gaussian", "inverse", "linear"))
+        require_count("n_neighbors", self.n_neighbors)
+        require_positive("radius", self.radius, optional=True)
+        require_positive("width", self.width, optional=True)
+
+    def _build_graph(self) -> Sparse:
+        if self.graph == "radius":
+            return affinity.symmetrise(self._ball_weights())
+        neighbours = self._search.query(self.n_neighbors)
+        if self.weights == "gaussian" and self.width is not None:
+            weights = affinity.gaussian(neighbours.squared_distances, self.width**2)
+        else:
+            weights = self._neighbour_weights(self._X, neighbours)
+        return affinity.symmetrise(neighbours.matrix(weights, len(self._X)))
+
+    def _ball_weights(self) -> Sparse:
+        radius = self.radius
+        if radius is None:
+            farthest = self._search.query(self.n_neighbors).squared_distances.max(1, initial=0.0)
+            radius = float(np.sqrt(np.quantile(farthest, 0.9)))
+        pairs = self._search.within(radius)
+        if self.weights == "gaussian":
+            squared_width = self.width**2 if self.width else (radius**2 / affinity.FALL_OFF or 1.0)
+            weights = affinity.gaussian(pairs.data, squared_width)
+        elif self.weights == "inverse":
+            weights = affinity.inverse_distance(pairs.data)
+        else:
+            weights = np.empty(pairs.nnz)
+            sizes = np.diff(pairs.indptr)
+            for size in np.unique(sizes[sizes > 0]):
+                rows = np.flatnonzero(sizes == size)
+                entries = pairs.indptr[rows, None] + np.arange(size)
+                weights[entries] = reconstruction_weights(
+                    self._X, pairs.indices[entries], queries=self._X[rows], n_jobs=self.n_jobs
+                )
+        return csr_array((weights, pairs.indices, pairs.indptr), shape=pairs.shape)
+
+    def _neighbour_weights(self, X: Floats, neighbours: Neighbours) -> Floats:
+        distances = neighbours.squared_distances
+        if self.weights == "linear":
+            return reconstruction_weights(
+                self._X, neighbours.indices, queries=X, n_jobs=self.n_jobs
+            )
+        if self.weights == "inverse":
+            return affinity.inverse_distance(distances)
+        if self.width is None:
+            return affinity.self_tuning(neighbours)
+        # Only ratios matter for a new row, and these do not underflow far from the data.
+        return affinity.gaussian(distances - distances.min(axis=1, keepdims=True), self.width**2)
+
+    def _reached(self, labelled: Mask) -> Mask:
+        return reached_from(self._graph, labelled)
+
+    def _smoothing(self, zeta: float | None) -> float:
+        """ζ, or the value at which an average row's edges together weigh as much as a label."""
+        return zeta or self._graph.shape[0] / (self._graph.data.sum() or 1.0)

@@ -1,0 +1,49 @@
+"""Gaussian fields and harmonic functions (Zhu, Ghahramani and Lafferty 2003)."""
+
+from typing import Any
+
+import numpy as np
+
+from sslkit.arrays import Floats, Mask
+from sslkit.estimators.affinity_base import AffinityClassifier
+from sslkit.solvers.laplacian import solve_laplacian
+
+
+class GFHF(AffinityClassifier):
+    """Hold the labelled rows at their labels, and make every other row its neighbours' average.
+
+    This is :class:`GLR` as ζ tends to 0. It has GLR's other parameters, limits and costs.
+
+    Examples
+    --------
+    >>> from sslkit import GFHF
+    >>> path = [[0, 1, 0, 0], [1, 0, 1, 0], [0, 1, 0, 1], [0, 0, 1, 0]]
+    >>> GFHF(graph="precomputed").fit(path, [0, -1, -1, 1]).scores_[:, 1].round(2)
+    array([0.  , 0.33, 0.67, 1.  ])
+    """
+
+    def __init__(
+        self,
+        *,
+        graph: str = "knn",
+        weights: str = "gaussian",
+        n_neighbors: int = 10,
+        radius: float | None = None,
+        width: float | None = None,
+        class_prior: Any = None,
+        unlabelled: Any = -1,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
+    ) -> None:
+        self.graph = graph
+        self.weights = weights
+        self.n_neighbors = n_neighbors
+        self.radius = radius
+        self.width = width
+        self.class_prior = class_prior
+        self.unlabelled = unlabelled
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
+        return solve_laplacian(self._graph, np.where(labelled, np.inf, 0.0), targets).values

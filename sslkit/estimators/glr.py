@@ -1,0 +1,79 @@
+"""Gaussian-Laplacian regularisation: Eq. 5 of Yang et al. (2012)."""
+
+from typing import Any
+
+from sslkit.arrays import Floats, Mask
+from sslkit.estimators.affinity_base import AffinityClassifier
+from sslkit.estimators.parameters import require_positive
+from sslkit.solvers.laplacian import solve_laplacian
+
+
+class GLR(AffinityClassifier):
+    """Solve (J + ζL)F = JY: fit the labels by least squares, and vary little along edges.
+
+    Memory grows with rows x (features + neighbours + classes), and time a little faster than
+    that. The limit is 10 million rows, and a billion values in X.
+
+    Parameters
+    ----------
+    zeta : float, optional
+        The weight of smoothness, with each edge counted once. By default, 1 / mean degree.
+    graph : {"knn", "radius", "precomputed"}
+        Join each row to its nearest rows, or to all within a radius, or take X as the weights.
+        A pair gets the larger of its two weights; self-loops are dropped.
+    weights : {"gaussian", "inverse", "linear"}
+        exp(-d² / width²), 1 / d, or the non-negative weights that best rebuild the row.
+    n_neighbors : int
+        Neighbours of each row, and of each new row in ``predict``.
+    radius : float, optional
+        By default, the distance within which 90% of the rows have ``n_neighbors`` neighbours.
+    width : float, optional
+        By default each row has its own: half the distance to its farthest neighbour, or half the
+        radius.
+    class_prior : array-like or dict, optional
+        The classes' shares of the rows. Probabilities are rescaled until predictions match them.
+    unlabelled : object
+        The value of y that marks an unlabelled row. Missing values always do.
+    n_jobs : int, optional
+        Workers that build the graph; -1 uses every core.
+    verbose : int
+        Show progress if positive.
+
+    Examples
+    --------
+    >>> from sslkit import GLR
+    >>> GLR(n_neighbors=2).fit_predict([[0], [1], [2], [7], [8], [9]], [0, -1, -1, -1, -1, 1])
+    array([0, 0, 0, 1, 1, 1])
+    """
+
+    def __init__(
+        self,
+        zeta: float | None = None,
+        *,
+        graph: str = "knn",
+        weights: str = "gaussian",
+        n_neighbors: int = 10,
+        radius: float | None = None,
+        width: float | None = None,
+        class_prior: Any = None,
+        unlabelled: Any = -1,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
+    ) -> None:
+        self.zeta = zeta
+        self.graph = graph
+        self.weights = weights
+        self.n_neighbors = n_neighbors
+        self.radius = radius
+        self.width = width
+        self.class_prior = class_prior
+        self.unlabelled = unlabelled
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        require_positive("zeta", self.zeta, optional=True)
+
+    def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
+        return solve_laplacian(self._graph, labelled / self._smoothing(self.zeta), targets).values

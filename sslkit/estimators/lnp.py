@@ -1,0 +1,102 @@
+"""Linear neighbourhood propagation (Wang and Zhang 2008)."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array
+
+from sslkit.arrays import Floats, Mask, Sparse
+from sslkit.estimators.base import GraphClassifier
+from sslkit.estimators.parameters import require_choice, require_count, require_positive
+from sslkit.graphs.linear_neighbourhoods import reconstruction_weights
+from sslkit.graphs.neighbours import Neighbours
+from sslkit.solvers.linear import LinearSystem
+from sslkit.solvers.traversal import reached_from
+
+
+class LNP(GraphClassifier):
+    """Rebuild each row from its neighbours, and its scores from theirs with the same weights.
+
+    Solves F = αWF + (1 - α)Y. W's rows sum to 1, and it is not symmetrised: a label informs the
+    rows that use it. Memory grows with rows x (features + neighbours + classes), and time a little
+    faster than that. The limits, and the last four parameters, are those of :class:`GLR`.
+
+    Parameters
+    ----------
+    n_neighbors : int
+    alpha : float
+        The share of a row's scores that comes from its neighbours, between 0 and 1.
+    nonnegative : bool
+        Keep the weights non-negative, as Wang and Zhang do. Yang et al. print no such constraint.
+    ridge : float
+        Evens out the weights where the neighbours do not determine them, as when they outnumber
+        the features. It is relative to the mean squared distance of the neighbours.
+    graph : {"knn", "precomputed"}
+        A precomputed graph is symmetrised as for GLR, and its rows are scaled to sum to 1.
+
+    Examples
+    --------
+    >>> from sslkit import LNP
+    >>> LNP(n_neighbors=2).fit_predict([[0], [1], [2], [7], [8], [9]], [-1, 0, -1, -1, 2, -1])
+    array([0, 0, 0, 2, 2, 2])
+    """
+
+    _graph_parameters = ("graph", "n_neighbors", "nonnegative", "ridge")
+
+    def __init__(
+        self,
+        n_neighbors: int = 10,
+        *,
+        alpha: float = 0.99,
+        nonnegative: bool = True,
+        ridge: float = 0.1,
+        graph: str = "knn",
+        class_prior: Any = None,
+        unlabelled: Any = -1,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.alpha = alpha
+        self.nonnegative = nonnegative
+        self.ridge = ridge
+        self.graph = graph
+        self.class_prior = class_prior
+        self.unlabelled = unlabelled
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _check_parameters(self) -> None:
+        require_count("n_neighbors", self.n_neighbors)
+        require_positive("alpha", self.alpha, below=1)
+        require_choice("nonnegative", self.nonnegative, (False, True))
+        require_positive("ridge", self.ridge)
+        require_choice("graph", self.graph, ("knn", "precomputed"))
+
+    def _build_graph(self) -> Sparse:
+        neighbours = self._search.query(self.n_neighbors)
+        graph = neighbours.matrix(self._neighbour_weights(self._X, neighbours), len(self._X))
+        graph.eliminate_zeros()
+        return graph
+
+    def _neighbour_weights(self, X: Floats, neighbours: Neighbours) -> Floats:
+        return reconstruction_weights(
+            self._X,
+            neighbours.indices,
+            queries=X,
+            nonnegative=self.nonnegative,
+            ridge=self.ridge,
+            n_jobs=self.n_jobs,
+        )
+
+    def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
+        system = self._cached(("system", self.alpha), self._system)
+        return system.solve((1 - self.alpha) * targets).values
+
+    def _system(self) -> LinearSystem:
+        averages = self._graph.copy()
+        averages.data /= np.repeat(averages.sum(axis=1), np.diff(averages.indptr))
+        return LinearSystem(csr_array(eye_array(averages.shape[0]) - self.alpha * averages))
+
+    def _reached(self, labelled: Mask) -> Mask:
+        return reached_from(self._cached("informs", self._graph.T.tocsr), labelled)

@@ -1,0 +1,1 @@
+"""Graph builders: points in, sparse weights out."""

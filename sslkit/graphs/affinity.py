@@ -1,0 +1,43 @@
+"""Edge weights from squared distances."""
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from sslkit.arrays import Floats, Sparse
+from sslkit.graphs.neighbours import Neighbours
+from sslkit.solvers.laplacian import SMALLEST_WEIGHT
+
+# With a width of its own, a row's farthest neighbour gets the weight exp(-FALL_OFF).
+FALL_OFF = 4.0
+
+
+def gaussian(squared_distances: Floats, squared_width: float | Floats) -> Floats:
+    """exp(-d² / width²)."""
+    return np.maximum(np.exp(-squared_distances / squared_width), SMALLEST_WEIGHT)
+
+
+def own_squared_widths(neighbours: Neighbours) -> Floats:
+    """A width for each row, from the distance to its farthest neighbour. Shape (n, 1)."""
+    farthest = neighbours.squared_distances.max(axis=1, keepdims=True, initial=0.0)
+    return np.where(farthest > 0, farthest / FALL_OFF, 1.0)
+
+
+def self_tuning(neighbours: Neighbours) -> Floats:
+    """Gaussian weights with each row's own width: between exp(-4) and 1, in any units."""
+    return gaussian(neighbours.squared_distances, own_squared_widths(neighbours))
+
+
+def inverse_distance(squared_distances: Floats) -> Floats:
+    """1 / d. Equal rows count as a thousandth of the mean distance apart."""
+    distances = np.sqrt(squared_distances)
+    return 1 / np.maximum(distances, 1e-3 * distances.mean() if distances.any() else 1.0)
+
+
+def symmetrise(weights: Sparse) -> Sparse:
+    """Give each pair the larger of its two weights, and drop self-loops and negative weights."""
+    both = csr_array(weights.maximum(weights.T))
+    if (loops := both.diagonal()).any():
+        both = csr_array(both - diags_array(loops))
+    np.maximum(both.data, 0.0, out=both.data)
+    both.eliminate_zeros()
+    return both

@@ -1,0 +1,85 @@
+"""Nearest neighbours: exact where that is quick, approximate for many rows of many features."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.neighbors import NearestNeighbors
+
+from sslkit.arrays import Floats, Ints, Sparse
+from sslkit.graphs.indexes import Scan, Tree
+from sslkit.graphs.ranking import TIE, rank_candidates
+from sslkit.limits import refuse_past
+from sslkit.parallel import row_blocks, spread
+
+TREE_FEATURES = 6
+MAX_EDGES = 200_000_000
+
+
+class Neighbours(NamedTuple):
+    """Each query's neighbours, nearest first. Both arrays have shape (n_queries, k)."""
+
+    indices: Ints
+    squared_distances: Floats
+
+    def matrix(self, values: Floats, n_columns: int) -> Sparse:
+        """A sparse matrix with one of ``values`` for each neighbour."""
+        n, k = self.indices.shape
+        starts = np.arange(n + 1, dtype=np.int32) * np.int32(k)
+        return csr_array((values.flatten(), self.indices.flatten(), starts), shape=(n, n_columns))
+
+
+class NeighbourSearch:
+    """Finds the nearest of ``points``, an array of shape (n, d), by Euclidean distance."""
+
+    def __init__(self, points: Floats, *, n_jobs: int | None = None, verbose: int = 0) -> None:
+        self.points = np.require(points, float, ["C", "W"])
+        self.n_jobs, self.verbose = n_jobs, verbose
+        self._index = (Tree if points.shape[1] <= TREE_FEATURES else Scan)(self.points)
+
+    def query(self, k: int, queries: Floats | None = None) -> Neighbours:
+        """The k nearest rows, or all that there are. With no queries, those of each other row."""
+        among_themselves = queries is None
+        queries = self.points if queries is None else np.require(queries, float, ["C", "W"])
+        k = min(k, len(self.points) - among_themselves)
+        _refuse_many_edges(k * len(queries), "Lower n_neighbors.")
+        if k == 0:
+            return Neighbours(np.empty((len(queries), 0), np.int32), np.empty((len(queries), 0)))
+        blocks = spread(
+            _query_block,
+            row_blocks(len(queries), self._index.block_rows),
+            self._index,
+            self.points,
+            queries,
+            k,
+            among_themselves,
+            n_jobs=self.n_jobs,
+            verbose=self.verbose,
+            description="Neighbours",
+        )
+        return Neighbours(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    def within(self, radius: float) -> Sparse:
+        """The squared distance of each pair of rows within ``radius``; zeros are stored."""
+        centred = self.points - self.points.mean(axis=0)
+        search = NearestNeighbors(radius=radius * (1 + TIE), n_jobs=self.n_jobs).fit(centred)
+        sample = centred[:: max(1, len(centred) // 50)]
+        found = search.radius_neighbors(sample, return_distance=False)
+        _refuse_many_edges(sum(map(len, found)) * len(centred) // len(sample), "Lower the radius.")
+        pairs = csr_array(search.radius_neighbors_graph(mode="distance"))
+        pairs.data **= 2
+        return pairs
+
+
+def _refuse_many_edges(count: int, alternative: str) -> None:
+    refuse_past(count, MAX_EDGES, what="A neighbour graph", unit="edges", alternative=alternative)
+
+
+def _query_block(
+    block: slice, index: Scan | Tree, points: Floats, queries: Floats, k: int, skip_own: bool
+) -> Neighbours:
+    rows = queries[block]
+    own = np.arange(block.start, block.stop) if skip_own else np.full(len(rows), -1)
+    found = Neighbours(np.empty((len(rows), k), dtype=np.int32), np.empty((len(rows), k)))
+    rank_candidates(points, rows, *index.propose(rows, k + skip_own), own, *found)
+    return found

@@ -1,0 +1,1 @@
+"""Numerical solvers: arrays in, a result with its certificate out."""

@@ -1,0 +1,112 @@
+"""Solve (G + L)F = GY, for a graph Laplacian L and a diagonal G of label weights.
+
+Each row of F is a weighted average of its neighbours and its own label. A small residual alone
+proves little: a tight group with a faint tie to the rest looks solved at any common value. The
+error is at most the residual times the longest expected walk to a label, so conjugate gradients
+solve for that walk too, and their answer stands only if the product is small. Otherwise the rows
+are eliminated exactly.
+"""
+
+from itertools import islice
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from sslkit.arrays import Floats, Sparse
+from sslkit.solvers.conjugate_gradients import ConjugateGradients
+from sslkit.solvers.elimination import DENSE_ROWS, eliminate
+from sslkit.solvers.linear import Solution, checked
+from sslkit.solvers.traversal import reached_from
+
+ERROR_TOLERANCE = 1e-7
+# What a graph too large to eliminate settles for when rounding stops the iteration short.
+LARGE_GRAPH_TOLERANCE = 1e-4
+ROUNDING = 1e-15
+# The floor for weights from a kernel: one that underflowed would cut rows off from every label.
+SMALLEST_WEIGHT = 1e-300
+ELIMINATION_WINS_ROWS = 200
+# Past this ratio of weights, conjugate gradients seldom reach their bound.
+TAME_SPREAD = 1e30
+
+
+def solve_laplacian(
+    weights: Sparse,
+    label_weights: Floats,
+    targets: Floats,
+    start: Floats | None = None,
+    tol: float = ERROR_TOLERANCE,
+) -> Solution:
+    """Minimise Σ g_i ‖F_i - Y_i‖² + Σ w_ij ‖F_i - F_j‖², each edge counted once.
+
+    Parameters
+    ----------
+    weights : sparse array of shape (n, n)
+        Symmetric and non-negative, with a zero diagonal.
+    label_weights : ndarray of shape (n,)
+        The g_i: 0 for an unlabelled row, infinity to hold a row at its target.
+    targets : ndarray of shape (n, c)
+    start : ndarray of shape (n, c), optional
+        A guess at F.
+    tol : float
+        The error allowed in any entry of F.
+
+    Returns
+    -------
+    Solution
+        F, with zeros in the rows that no label reaches, and the largest distance of a row from
+        the average that defines it.
+    """
+    weights = csr_array(weights, dtype=float)
+    if not weights.data.all():
+        weights = weights.copy()
+        weights.eliminate_zeros()
+    held = label_weights * np.finfo(float).eps > weights.sum(axis=1)
+    values = np.where(held[:, None], targets, 0.0)
+    free = reached_from(weights, label_weights > 0) & ~held
+    if not free.any():
+        return Solution(values, 0.0)
+
+    ground = label_weights[free]
+    rhs = ground[:, None] * targets[free]
+    if not free.all():
+        rows = weights[free]
+        to_held = rows[:, held]
+        ground, rhs = ground + to_held.sum(axis=1), rhs + to_held @ values[held]
+        weights = rows[:, free]
+    diagonal = ground + weights.sum(axis=1)
+
+    solution = None
+    n = len(ground)
+    tame = weights.data.min(initial=diagonal.min()) > diagonal.max() / TAME_SPREAD
+    if n > ELIMINATION_WINS_ROWS and (tame or n > DENSE_ROWS // 4):
+        solution = _iterate(weights, diagonal, rhs, None if start is None else start[free], tol)
+    if solution is None:
+        exact = eliminate(weights, np.column_stack([ground, rhs]))
+        residual = np.abs((weights @ exact + rhs) / diagonal[:, None] - exact).max()
+        solution = checked(exact, residual / max(1.0, np.abs(targets).max()))
+    values[free] = solution.values
+    return Solution(values, solution.residual)
+
+
+# Overflow is one way for the iteration to fail; the bound then rejects its answer.
+@np.errstate(all="ignore")
+def _iterate(
+    weights: Sparse, diagonal: Floats, rhs: Floats, start: Floats | None, tol: float
+) -> Solution | None:
+    """Conjugate gradients' answer, if its error is provably small."""
+    n = len(diagonal)
+    solver = ConjugateGradients((diags_array(diagonal) - weights).tocsr())
+    rhs = np.column_stack([rhs, diagonal])
+    if start is not None:
+        start = np.column_stack([start, np.zeros(n)])
+    longest_walk = np.inf
+    for values, residuals in islice(solver.iterates(rhs, start), 300 + int(2 * np.sqrt(n))):
+        if np.isinf(longest_walk) and residuals[-1] < 0.25:
+            longest_walk = 2 * values[:, -1].max()
+        if np.isfinite(longest_walk) and residuals[:-1].max() <= max(tol / longest_walk, ROUNDING):
+            break
+    residuals = (np.abs(solver.residual(rhs, values)) / diagonal[:, None]).max(axis=0)
+    worst = residuals[:-1].max()
+    error = (worst + ROUNDING) * np.abs(values[:, -1]).max() / (1 - residuals[-1])
+    allowed = max(tol, LARGE_GRAPH_TOLERANCE) if n > DENSE_ROWS else tol
+    return Solution(values[:, :-1], float(worst)) if 0 <= error <= allowed else None

@@ -1,0 +1,136 @@
+"""Solve AX = B by whichever method suits A, and check the residual."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from itertools import islice
+from threading import Lock
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.linalg import gcrotmk, splu
+
+from sslkit.arrays import Floats, Sparse
+from sslkit.solvers.conjugate_gradients import ConjugateGradients
+from sslkit.solvers.traversal import flood
+
+RESIDUAL_TOLERANCE = 1e-9
+ITERATION_TOLERANCE = 1e-12
+MAX_ITERATIONS = 5_000
+ALWAYS_DENSE_ROWS = 1_000
+MAX_DENSE_ROWS = 12_000
+# A product with one stored entry, over a whole iterative solve, costs about this many dense flops.
+ENTRY_COST = 3_000
+# A graph this many hops long and at most this many rows across has sparse factors.
+THIN_LENGTH, THIN_WIDTH = 30, 5_000
+
+
+class Solution(NamedTuple):
+    """The solution of a linear system, and its relative residual."""
+
+    values: Floats
+    residual: float
+
+
+def checked(values: Floats, residual: float) -> Solution:
+    """Refuse to pass on values whose residual is large or not a number."""
+    if not residual <= RESIDUAL_TOLERANCE:
+        raise np.linalg.LinAlgError(
+            f"The linear system was solved only to a relative residual of {residual:.1e}, above "
+            f"{RESIDUAL_TOLERANCE:.0e}: it is singular or nearly so. Smooth less (a smaller alpha)."
+        )
+    return Solution(values, float(residual))
+
+
+class LinearSystem:
+    """A square matrix, whose factorisation or preconditioner all right-hand sides share.
+
+    Parameters
+    ----------
+    matrix : ndarray or sparse array of shape (n, n)
+    symmetric : bool
+        Whether it is symmetric and positive definite.
+    """
+
+    def __init__(self, matrix: Floats | Sparse, *, symmetric: bool = False) -> None:
+        self.matrix = matrix if isinstance(matrix, np.ndarray) else sparse.csr_array(matrix)
+        self.symmetric = symmetric
+
+    def solve(self, rhs: Floats) -> Solution:
+        """Solve for ``rhs`` of shape (n,) or (n, c). Raises LinAlgError if that fails."""
+        columns = np.asarray(rhs, dtype=float).reshape(len(rhs), -1)
+        values = self._method(columns.shape[1])(columns)
+        size = np.abs(columns).max() + 1e-4 * self._norm * np.abs(values).max()
+        residual = np.abs(self.matrix @ values - columns).max() / (size or 1.0)
+        return checked(values.reshape(rhs.shape), residual)
+
+    def _method(self, n_columns: int) -> Callable[[Floats], Floats]:
+        n = self.matrix.shape[0]
+        if isinstance(self.matrix, np.ndarray) or n <= ALWAYS_DENSE_ROWS:
+            return self._dense_solver
+        if n <= MAX_DENSE_ROWS and n**3 / 3 <= ENTRY_COST * self.matrix.nnz * n_columns:
+            return self._dense_solver
+        if self._is_thin:
+            return self._sparse_solver
+        return self._solve_by_conjugate_gradients if self.symmetric else self._solve_by_krylov
+
+    @cached_property
+    def _norm(self) -> float:
+        return float(abs(self.matrix).sum(axis=1).max())
+
+    @cached_property
+    def _is_thin(self) -> bool:
+        pattern = sparse.csr_array(self.matrix)
+        if not self.symmetric:
+            pattern = (abs(pattern) + abs(pattern.T)).tocsr()
+        hops = flood(pattern, np.array([pattern.shape[0] // 2])).hops
+        widths = np.bincount(hops[hops >= 0])
+        return bool(len(widths) >= THIN_LENGTH and widths.max() <= THIN_WIDTH)
+
+    @cached_property
+    def _dense_solver(self) -> Callable[[Floats], Floats]:
+        dense = self.matrix if isinstance(self.matrix, np.ndarray) else self.matrix.toarray()
+        if self.symmetric:
+            return partial(linalg.cho_solve, linalg.cho_factor(dense), check_finite=False)
+        factors, pivots = linalg.lu_factor(dense)
+        # LAPACK's wrapper shifts the pivots in place, which threads must not share.
+        return lambda rhs: linalg.lu_solve((factors, pivots.copy()), rhs, check_finite=False)
+
+    @cached_property
+    def _sparse_solver(self) -> Callable[[Floats], Floats]:
+        factors = splu(
+            sparse.csc_array(self.matrix),
+            permc_spec="MMD_AT_PLUS_A",
+            diag_pivot_thresh=0.0 if self.symmetric else 0.01,
+            options={"SymmetricMode": True},
+        )
+        lock = Lock()
+
+        def solve(rhs: Floats) -> Floats:
+            with lock:
+                return factors.solve(rhs)
+
+        return solve
+
+    @cached_property
+    def _conjugate_gradients(self) -> ConjugateGradients:
+        return ConjugateGradients(sparse.csr_array(self.matrix))
+
+    def _solve_by_conjugate_gradients(self, rhs: Floats) -> Floats:
+        allowed = ITERATION_TOLERANCE * np.abs(rhs).max(axis=0) / self.matrix.diagonal().max()
+        for values, residuals in islice(  # noqa: B007
+            self._conjugate_gradients.iterates(rhs, None), MAX_ITERATIONS
+        ):
+            if (residuals <= allowed).all():
+                break
+        return values
+
+    def _solve_by_krylov(self, rhs: Floats) -> Floats:
+        # Each column starts with the slow directions that the columns before it found.
+        recycled: list[tuple[Floats, Floats]] = []
+        return np.column_stack(
+            [
+                gcrotmk(self.matrix, column, rtol=ITERATION_TOLERANCE, m=10, CU=recycled)[0]
+                for column in rhs.T
+            ]
+        )

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.neighbors import kneighbors_graph
+
+from sslkit.solvers.linear import LinearSystem
+
+
+@pytest.mark.parametrize("symmetric", [False, True])
+@pytest.mark.parametrize(("n", "n_features"), [(50, 3), (3_000, 1), (3_000, 8)])
+def test_it_recovers_a_known_solution(n, n_features, symmetric):
+    rng = np.random.default_rng(0)
+    edges = sparse.csr_array(kneighbors_graph(rng.normal(size=(n, n_features)), 12))
+    if symmetric:
+        edges = edges + edges.T
+    matrix = sparse.diags_array(1.01 * edges.sum(axis=1)) - edges
+    expected = np.column_stack([rng.normal(size=(n, 2)), np.zeros(n)])
+    solution = LinearSystem(matrix, symmetric=symmetric).solve(matrix @ expected)
+    np.testing.assert_allclose(solution.values, expected, atol=1e-8)
+
+
+def test_a_vector_gives_a_vector():
+    solution = LinearSystem(np.array([[2.0, 1.0], [0.0, 4.0]])).solve(np.array([3.0, 4.0]))
+    np.testing.assert_allclose(solution.values, [1, 1])
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_singular_system_raises():
+    with pytest.raises(np.linalg.LinAlgError, match="residual"):
+        LinearSystem(np.ones((2, 2))).solve(np.array([1.0, 0.0]))
