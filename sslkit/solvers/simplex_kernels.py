@@ -1,0 +1,520 @@
+"""Wolfe's minimum-norm-point method with column generation, compiled.
+
+A *flat* is the affine hull of P endpoints: a point, a line, a plane. With the point being coded
+at the origin, the problem is to find the shortest vector r in the convex hull of the origin's
+projections on all flats. Everything is computed from squared distances: ``table[a, b]`` between
+endpoints, and ``reach[a]`` from the origin to each.
+
+The *height* of an endpoint z is r·z − r·r, and the *slack* of a flat is the height of the
+projection on it. r is optimal when no slack is negative. The flats in use form the *corral*,
+and the endpoints whose flats are priced at every step form the *pool*.
+
+These kernels share a file because numba's cache misses an edit to a callee in another one.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit, types
+from numba.extending import intrinsic
+
+from sslkit.arrays import Floats, Ints
+
+# Endpoints this close, squared and relative to their reach, are equal and span no flat.
+COINCIDENT = 1e-8
+# The reach of an endpoint that may not be used. Every flat through it fails the test above.
+BARRED = 1e100
+# Below this fraction of the first pool's squared radius, the tolerance on r·r is absolute.
+NEGLIGIBLE = 1e-4
+FIRST_POOL = 8
+TIE_RIDGES = (1e-6, 1e-8)
+_TIE_PRECISION = 1e-12
+_LEAST_PIVOT = 1e-15
+_NEW_ENDPOINTS = 48
+_STEPS_PER_SWEEP = 6
+# Rounding can make the method cycle. It then stops here, and the gap tells how far it got.
+_MAX_SWEEPS = 2000
+_MAX_POOLS = 200
+_INDEX_BITS = (1 << 16) - 1
+
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz", "nnan"},
+}
+_inner = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+
+
+class _Corral(NamedTuple):
+    """The flats in use, in the first ``size[0]`` rows, and the factor of their Gram matrix."""
+
+    size: Ints
+    ends: Ints
+    coefficients: Floats
+    shares: Floats
+    factor: Floats  # upper triangular R with RᵀR = Gram + lift
+    ones: Floats  # R⁻ᵀ1
+    work: Floats
+
+
+@intrinsic
+def _least(context: Any, x: Any, y: Any) -> Any:
+    """min(x, y) in the form that LLVM turns into a vector reduction."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        smaller = builder.fcmp_ordered("<", *arguments, flags=("nnan", "nsz"))
+        return builder.select(smaller, *arguments, flags=("nnan", "nsz"))
+
+    return x(x, x), generate
+
+
+@intrinsic
+def _span(context: Any, start: Any, stop: Any) -> Any:
+    """range(start, stop) without a sign, since a check for negative indices stops vectorising."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        step = context.get_constant(types.uint64, 1)
+        span = context.make_helper(builder, signature.return_type)
+        span.start, span.stop, span.step = *arguments, step
+        return span._getvalue()
+
+    return types.unsigned_range_state64_type(types.int64, types.int64), generate
+
+
+@_inner
+def _line_slack(apart: float, reach_a: float, reach_b: float, low: float, high: float) -> float:
+    """The slack of the line through endpoints of heights ``low`` and ``high``."""
+    slack = 0.5 * (low + high - (reach_a - reach_b) * (low - high) / (apart + 1e-200))
+    return slack if apart > COINCIDENT * (reach_a + reach_b) else BARRED
+
+
+@_inner
+def _best_partner(
+    table: Floats, reach: Floats, heights: Floats, a: int, stop: int
+) -> tuple[float, int]:
+    """The least slack of a line from ``a`` to an endpoint before ``stop``, and that endpoint."""
+    best, reach_a, height_a = BARRED, reach[a], heights[a]
+    for b in range(stop):
+        slack = _line_slack(table[a, b], reach_a, reach[b], height_a, heights[b])
+        # The index rides in the slack's last bits, so that one vector minimum finds both.
+        tagged = np.float64(slack).view(np.int64) & ~_INDEX_BITS | b
+        best = _least(best, np.int64(tagged).view(np.float64))
+    return best, np.float64(best).view(np.int64) & _INDEX_BITS
+
+
+@_inner
+def _project_on_flats(table: Floats, reach: Floats, flats: Ints, coefficients: Floats) -> None:
+    """Fill in the affine coefficients of each projection; BARRED first where there is no flat."""
+    order = flats.shape[1]
+    system = np.empty((order, order))
+    for f in range(len(flats)):
+        if flats[f, order - 1] >= len(reach):
+            break
+        base = flats[f, 0]
+        for i in range(1, order):
+            a = flats[f, i]
+            system[i, 0] = 0.5 * (reach[base] + table[base, a] - reach[a])
+            for j in range(1, order):
+                b = flats[f, j]
+                system[i, j] = 0.5 * (table[base, a] + table[base, b] - table[a, b])
+        spans = True
+        for i in range(1, order):
+            if system[i, i] <= COINCIDENT * (reach[base] + reach[flats[f, i]]):
+                spans = False
+                break
+            for j in range(1, order):
+                ratio = system[j, i] / system[i, i] if j != i else 0.0
+                for k in range(order):
+                    system[j, k] -= ratio * system[i, k]
+        coefficients[f, 0] = 1.0 if spans else BARRED
+        for i in range(1, order if spans else 0):
+            coefficients[f, i] = system[i, 0] / system[i, i]
+            coefficients[f, 0] -= coefficients[f, i]
+
+
+@_inner
+def _measure(
+    table: Floats, reach: Floats, corral: _Corral, weights: Floats, heights: Floats
+) -> float:
+    """Fold the corral into ``weights``, fill in every endpoint's height, and return r·r."""
+    size, ends, coefficients, shares, _, _, _ = corral
+    n = len(reach)
+    for a in range(n):
+        weights[a] = 0.0
+        heights[a] = reach[a]
+    for j in range(size[0]):
+        for p in range(ends.shape[1]):
+            weights[ends[j, p]] += shares[j] * coefficients[j, p]
+    for a in range(n):
+        weight = weights[a]
+        if weight != 0.0:
+            for b in range(n):
+                heights[b] -= weight * table[a, b]
+    mean_reach, mean_height = 0.0, 0.0
+    for a in range(n):
+        mean_reach += weights[a] * reach[a]
+        mean_height += weights[a] * heights[a]
+    for a in range(n):
+        heights[a] = 0.5 * (heights[a] - mean_height)
+    return 0.5 * (mean_reach + mean_height)
+
+
+@_inner
+def _factorise(table: Floats, reach: Floats, lift: float, corral: _Corral, start: int) -> None:
+    """Extend the Cholesky factor over the flats from ``start`` on.
+
+    Adding ``lift`` to every inner product changes no minimiser on the simplex, and makes the
+    matrix definite for affinely independent projections.
+    """
+    size, ends, coefficients, _, factor, ones, column = corral
+    for new in range(start, size[0]):
+        for j in range(new + 1):
+            column[j] = lift
+        for p in range(ends.shape[1]):
+            a, half = ends[new, p], 0.5 * coefficients[new, p]
+            for q in range(ends.shape[1]):
+                for j in range(new + 1):
+                    b = np.uint64(ends[j, q])
+                    column[j] += half * coefficients[j, q] * (reach[a] + reach[b] - table[a, b])
+        pivot, one = column[new], 1.0
+        for j in range(new):
+            entry = column[j] / factor[j, j]
+            factor[j, new] = entry
+            pivot -= entry * entry
+            one -= entry * ones[j]
+            for k in _span(j + 1, new):
+                column[k] -= entry * factor[j, k]
+        factor[new, new] = np.sqrt(max(pivot, _LEAST_PIVOT * lift))
+        ones[new] = one / factor[new, new]
+
+
+@_inner
+def _settle(corral: _Corral) -> bool:
+    """Move to the corral's best shares, dropping flats on the way. Did the newest one stay?"""
+    size, ends, coefficients, shares, factor, ones, target = corral
+    stayed = True
+    while True:
+        n, total = size[0], 0.0
+        for j in range(n - 1, -1, -1):
+            value = ones[j]
+            for k in _span(j + 1, n):
+                value -= factor[j, k] * target[k]
+            target[j] = value / factor[j, j]
+            total += target[j]
+        step, leaving = 1.0, -1
+        for j in range(n):
+            target[j] /= total
+            if target[j] <= 0.0 and shares[j] <= step * (shares[j] - target[j]):
+                step, leaving = shares[j] / (shares[j] - target[j] + 1e-300), j
+        for j in range(n):
+            shares[j] = max(shares[j] + step * (target[j] - shares[j]), 0.0)
+        if leaving < 0:
+            return stayed
+        stayed = stayed and leaving < n - 1
+        size[0] = n - 1
+        for j in range(leaving + 1):
+            for k in _span(leaving, n - 1):
+                factor[j, k] = factor[j, k + np.uint64(1)]
+        for j in range(leaving, n - 1):
+            shares[j] = shares[j + 1]
+            for p in range(ends.shape[1]):
+                ends[j, p], coefficients[j, p] = ends[j + 1, p], coefficients[j + 1, p]
+            # A Givens rotation restores the triangle that the lost column broke.
+            upper, lower = factor[j, j], factor[j + 1, j + 1]
+            length = np.sqrt(upper * upper + lower * lower)
+            cos, sin = upper / length, lower / length
+            for k in _span(j, n - 1):
+                upper, lower = factor[j, k], factor[j + 1, k + np.uint64(1)]
+                factor[j, k], factor[j + 1, k] = cos * upper + sin * lower, cos * lower - sin * upper
+            upper, lower = ones[j], ones[j + 1]
+            ones[j], ones[j + 1] = cos * upper + sin * lower, cos * lower - sin * upper
+
+
+@_inner
+def _shortlist(
+    table: Floats,
+    reach: Floats,
+    heights: Floats,
+    flats: Ints,
+    projections: Floats,
+    below: float,
+    ends: Ints,
+    coefficients: Floats,
+) -> tuple[int, float]:
+    """List each endpoint's best flat with earlier ones, if its slack is ``below``.
+
+    Returns how many were listed, and the least slack of all. Lines are priced in closed form;
+    other flats are read from ``flats``, which is sorted by last endpoint.
+    """
+    order, listed, least, f = ends.shape[1], 0, BARRED, 0
+    for a in range(len(reach)):
+        best = BARRED
+        if order == 2:
+            best, b = _best_partner(table, reach, heights, a, a)
+            if best < below:
+                along = 0.5 + 0.5 * (reach[b] - reach[a]) / table[a, b]
+                ends[listed, 0], coefficients[listed, 0] = b, 1.0 - along
+                ends[listed, 1], coefficients[listed, 1] = a, along
+        while f < len(flats) and flats[f, order - 1] == a:
+            slack = 0.0
+            for p in range(order):
+                slack += projections[f, p] * heights[flats[f, p]]
+            if slack < best and projections[f, 0] != BARRED:
+                best = slack
+                for p in range(order):
+                    ends[listed, p], coefficients[listed, p] = flats[f, p], projections[f, p]
+            f += 1
+        listed += best < below
+        least = min(least, best)
+    return listed, least
+
+
+@_inner
+def _solve_pool(
+    table: Floats,
+    reach: Floats,
+    flats: Ints,
+    projections: Floats,
+    corral: _Corral,
+    lift: float,
+    relative: float,
+    absolute: float,
+    until_separated: bool,
+) -> tuple[float, float, int]:
+    """Minimise r·r over the flats among the first ``len(reach)`` endpoints, from the corral.
+
+    Stops when no slack is below ``-max(relative * r·r, absolute)``, or, ``until_separated``, once
+    a plane parts the origin from every projection. Returns r·r, the least slack, and the number
+    of steps. An empty corral stays empty if the endpoints span no flat.
+    """
+    size, ends, coefficients, shares, _, _, _ = corral
+    n, order = len(reach), ends.shape[1]
+    weights, heights = np.empty(n), np.empty(n)
+    listed_ends, listed_coefficients = np.empty((n, order), np.int64), np.empty((n, order))
+    listed, steps, since_sweep, sweeps, factorised = 0, 0, 0, 0, 0
+    stuck, least = False, 0.0
+    while True:
+        if size[0] > factorised:
+            _factorise(table, reach, lift, corral, factorised)
+            stuck = not _settle(corral) and since_sweep == 1
+            factorised = size[0]
+        objective = _measure(table, reach, corral, weights, heights)
+        below = -max(relative * objective, absolute) if size[0] else 0.5 * BARRED
+        entering = -1
+        for fresh in range(2):
+            if fresh:
+                listed, least = _shortlist(
+                    table, reach, heights, flats, projections, below,
+                    listed_ends, listed_coefficients,
+                )  # fmt: skip
+                since_sweep, sweeps = 0, sweeps + 1
+            elif stuck or since_sweep >= _STEPS_PER_SWEEP or sweeps >= _MAX_SWEEPS:
+                continue
+            best = below
+            for j in range(listed):
+                slack = 0.0
+                for p in range(order):
+                    slack += listed_coefficients[j, p] * heights[listed_ends[j, p]]
+                if slack < best:
+                    best, entering = slack, j
+            if entering >= 0:
+                break
+        if since_sweep == 0:
+            separated = until_separated and size[0] > 0 and objective + least > 0.1 * objective
+            if entering < 0 or separated or stuck or sweeps > _MAX_SWEEPS:
+                return objective, least, steps
+        if size[0] == len(shares):
+            return objective, -objective, steps
+        new = size[0]
+        for p in range(order):
+            ends[new, p] = listed_ends[entering, p]
+            coefficients[new, p] = listed_coefficients[entering, p]
+        shares[new] = 0.0
+        size[0], steps, since_sweep = new + 1, steps + 1, since_sweep + 1
+
+
+@_inner
+def _append_smallest(keys: Floats, pool: Ints, start: int, count: int) -> int:
+    """Put the indices of the smallest keys in ``pool`` from ``start``; return the pool's size."""
+    kept = np.empty(count + 1)
+    n, cutoff = 0, 0.25 * BARRED
+    for a in range(len(keys)):
+        key = keys[a]
+        if key < cutoff:
+            j = n
+            while j > 0 and kept[j - 1] > key:
+                kept[j], pool[start + j] = kept[j - 1], pool[start + j - 1]
+                j -= 1
+            kept[j], pool[start + j] = key, a
+            n = min(n + 1, count)
+            if n == count:
+                cutoff = kept[n - 1]
+    return start + n
+
+
+@_inner
+def _score_endpoints(
+    table: Floats,
+    reach: Floats,
+    heights: Floats,
+    weights: Floats,
+    order: int,
+    below: float,
+    scores: Floats,
+) -> float:
+    """Score each endpoint by a slack that it can bring, and return the least.
+
+    Lines through the endpoints in use are tried first. If the result is not ``below``, it is
+    the least slack over all flats.
+    """
+    n = len(reach)
+    for b in range(n):
+        scores[b] = heights[b] if order == 1 else BARRED
+    for a in range(n if order == 2 else 0):
+        if weights[a] != 0.0:
+            reach_a, height_a = reach[a], heights[a]
+            for b in range(n):
+                slack = _line_slack(table[a, b], reach_a, reach[b], height_a, heights[b])
+                scores[b] = _least(scores[b], slack)
+    least = BARRED
+    for b in range(n):
+        least = _least(least, scores[b])
+    if order == 2 and least >= below:
+        for a in range(1, n):
+            slack, b = _best_partner(table, reach, heights, a, a)
+            scores[a], scores[b] = min(scores[a], slack), min(scores[b], slack)
+            least = min(least, slack)
+    return least
+
+
+@_inner
+def _copy_flats(source: _Corral, target: _Corral) -> None:
+    target.size[0] = source.size[0]
+    for j in range(source.size[0]):
+        target.shares[j] = source.shares[j]
+        for p in range(source.ends.shape[1]):
+            target.ends[j, p] = source.ends[j, p]
+            target.coefficients[j, p] = source.coefficients[j, p]
+
+
+@_inner
+def _lower_bound(objective: float, least: float) -> float:
+    """The squared distance to the plane, normal to r, that has every projection behind it."""
+    price = objective + min(least, 0.0)
+    return price * price / objective if price > 0.0 else 0.0
+
+
+@njit(cache=True, **_OPTIONS)
+def code_points(
+    tables: Floats,
+    reaches: Floats,
+    flats: Ints,
+    first_pool: int,
+    tol: float,
+    sizes: Ints,
+    all_ends: Ints,
+    all_coefficients: Floats,
+    all_shares: Floats,
+    bounds: Floats,
+) -> None:
+    """Code each row of ``reaches`` over its own table, or over the only one.
+
+    Fills in the flats of each point, and ``bounds``: r·r, a lower bound on it, and the gap allowed.
+    """
+    n, capacity, order = reaches.shape[1], all_ends.shape[1], all_ends.shape[2]
+    factor, ones, work = np.empty((capacity, capacity)), np.empty(capacity), np.empty(capacity)
+    trial = _Corral(
+        np.empty(1, np.int64), np.empty((capacity, order), np.int64),
+        np.empty((capacity, order)), np.empty(capacity), factor, ones, work,
+    )  # fmt: skip
+    projections = np.empty(flats.shape)
+    weights, heights, scores = np.empty(n), np.empty(n), np.empty(n)
+    pool, place = np.empty(n + 1, np.int64), np.empty(n, np.int64)
+    for i in range(len(reaches)):
+        table, reach, ends = tables[i % len(tables)], reaches[i], all_ends[i]
+        corral = _Corral(sizes[i:], ends, all_coefficients[i], all_shares[i], factor, ones, work)
+        sizes[i] = 0
+        for a in range(n):
+            # Single precision keeps rounding from ordering endpoints that are equally far.
+            scores[a] = np.float32(reach[a]) if reach[a] < BARRED else BARRED
+        m = _append_smallest(scores, pool, np.int64(0), first_pool)
+        radius = max(reach[pool[min(FIRST_POOL, m) - 1]], 1e-100)
+        floor, used = tol * NEGLIGIBLE * radius, min(FIRST_POOL, m)
+        pools = 0
+        while True:
+            near, near_reach = np.empty((m, m)), np.empty(m)
+            for a in range(m):
+                near_reach[a] = reach[pool[a]]
+                for b in range(a + 1):
+                    near[a, b] = near[b, a] = table[pool[a], pool[b]]
+            _project_on_flats(near, near_reach, flats, projections)
+            while True:
+                objective, least, steps = _solve_pool(
+                    near, near_reach[:used], flats, projections, corral,
+                    radius, tol / 8, floor / 8, used < m,
+                )  # fmt: skip
+                exact = sizes[i] > 0 and objective <= floor / 2
+                if exact or used == m:
+                    break
+                used = min(2 * used, m)
+            pools += 1
+            if exact or first_pool == n:
+                break
+            if sizes[i] == 0:
+                if pools > 1:
+                    break
+                # The nearest endpoints coincide, so any line has its other end further out.
+                for a in range(n):
+                    spans = table[pool[0], a] > COINCIDENT * (reach[pool[0]] + reach[a])
+                    scores[a] = reach[a] if spans else BARRED
+                m = used = _append_smallest(scores, pool, np.int64(1), first_pool)
+                continue
+            _copy_flats(corral, trial)
+            for j in range(sizes[i]):
+                for p in range(order):
+                    trial.ends[j, p] = pool[ends[j, p]]
+            _measure(table, reach, trial, weights, heights)
+            below = -max(tol * objective, floor) / 4
+            least = _score_endpoints(table, reach, heights, weights, order, below, scores)
+            if least >= below or pools == _MAX_POOLS:
+                least = least if least >= below else -objective
+                break
+            m = 0
+            for j in range(sizes[i]):
+                for p in range(order):
+                    a = trial.ends[j, p]
+                    if scores[a] != 2 * BARRED:
+                        scores[a], pool[m], place[a] = 2 * BARRED, a, m
+                        m += 1
+                    ends[j, p] = place[a]
+            m = used = _append_smallest(scores, pool, m, _NEW_ENDPOINTS)
+
+        if sizes[i] == 0:
+            sizes[i], all_shares[i, 0], objective, least = 1, 1.0, near_reach[0], 0.0
+            for p in range(order):
+                ends[0, p], all_coefficients[i, 0, p] = 0, p == 0
+        lower = 0.0 if exact else _lower_bound(objective, least)
+        allowed = max(tol * objective, floor)
+        near_reach = near_reach[:used]
+        for ridge in TIE_RIDGES:
+            # This diagonal adds ridge * Σ reach * weight² to r·r, and moves no projection.
+            for a in range(used):
+                near[a, a] = -2.0 * ridge * near_reach[a]
+            _copy_flats(corral, trial)
+            _, _, steps = _solve_pool(
+                near, near_reach, flats, projections, trial,
+                radius, _TIE_PRECISION, _TIE_PRECISION * radius, used < 0,
+            )  # fmt: skip
+            if steps == 0:
+                break
+            for a in range(used):
+                near[a, a] = 0.0
+            tied = _measure(near, near_reach, trial, weights, heights)
+            if tied - lower <= 0.9 * allowed:
+                _copy_flats(trial, corral)
+                objective = tied
+                break
+        for j in range(sizes[i]):
+            for p in range(order):
+                ends[j, p] = pool[ends[j, p]]
+        bounds[i, 0], bounds[i, 1], bounds[i, 2] = objective, lower, allowed
