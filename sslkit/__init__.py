@@ -5,6 +5,7 @@ from sslkit.estimators.gfhf import GFHF
 from sslkit.estimators.glr import GLR
 from sslkit.estimators.glr_mcc import GLRMCC
 from sslkit.estimators.lnp import LNP
+from sslkit.graphs.feature_lines import feature_line_codes
 from sslkit.limits import SizeLimitError
 from sslkit.model_selection import LabelledKFold
 
@@ -16,4 +17,5 @@ __all__ = [
     "LabelledKFold",
     "SizeLimitError",
     "UnreachedRowsWarning",
+    "feature_line_codes",
 ]
