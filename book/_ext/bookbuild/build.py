@@ -10,6 +10,8 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 
+import sslkit
+
 from .execution import Job, Run, Runner
 from .fingerprints import checksums, digest, versions
 from .pages import executed_page
@@ -20,6 +22,7 @@ from .parameters import read_profile
 class Build:
     """What this build ran, with the runs in the book's order and keyed by page."""
 
+    root: Path
     profile: str
     runs: dict[str, Run]
     versions: dict[str, str]
@@ -48,16 +51,16 @@ def execute_notebooks(app: Sphinx, env: BuildEnvironment, *changes: set[str]) ->
     profile = os.environ.get("PROFILE") or "default"
     notebooks = {
         path.relative_to(root).with_suffix("").as_posix(): path
-        for folder in config.notebook_folders
+        for folder in ("notebooks", "book")
         for path in sorted((root / folder).glob("*.ipynb"))
     }
     names = {path.stem for path in notebooks.values()}
-    settings = read_profile(root / config.notebook_profiles, profile, names)
+    settings = read_profile(root / "notebooks" / "profiles.yml", profile, names)
     jobs = {doc: Job(path, settings.get(path.stem, {})) for doc, path in notebooks.items()}
 
     installed = versions(config.notebook_packages)
-    source = checksums(root / config.notebook_source)
-    data = [root / folder for folder in config.notebook_data] + [pooch.os_cache("sslkit")]
+    source = checksums(Path(sslkit.__file__).parent)
+    data = [root / "data", pooch.os_cache("sslkit")]
     if folder := os.environ.get("SSLKIT_DATA"):
         # Notebooks run elsewhere, where a relative path would name another folder.
         data.append(Path(folder).expanduser().resolve())
@@ -66,7 +69,7 @@ def execute_notebooks(app: Sphinx, env: BuildEnvironment, *changes: set[str]) ->
         cache=root / "_build" / "executed",
         software=digest([source, installed, os.environ.get("SSLKIT_OFFLINE")]),
         data=data,
-        records=root / config.notebook_records if os.environ.get("RECORD") == "1" else None,
+        records=root / "data" / "records" if os.environ.get("RECORD") == "1" else None,
     )
 
     pages = [doc for doc in config.external_site_map if doc in jobs]
@@ -74,10 +77,11 @@ def execute_notebooks(app: Sphinx, env: BuildEnvironment, *changes: set[str]) ->
     queue = sorted(pages, key=lambda doc: rank.get(jobs[doc].path.stem, len(rank)))
     finished = dict(zip(queue, runner.run_all([jobs[doc] for doc in queue]), strict=True))
     runs = {doc: finished[doc] for doc in pages}
-    if not is_whole_book(config):
+    whole_book = is_whole_book(config)
+    if not whole_book:
         # A preview of one page takes the other notebooks' verdicts from their last runs.
         runs = {doc: run for doc, job in jobs.items() if (run := runner.stored(job))}
-    builds[env] = Build(profile, runs, installed, runner.data_checksums(), is_whole_book(config))
+    builds[env] = Build(root, profile, runs, installed, runner.data_checksums(), whole_book)
     # Sphinx forgets the warnings of a page that it does not read again.
     return sorted(env.found_docs)
 

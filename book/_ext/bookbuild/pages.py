@@ -50,15 +50,15 @@ def executed_page(path: Path, docname: str, run: Run) -> str:
     labels: dict[int, str] = {}
     for index, verdict in run.reported("scorecard"):
         labels[index] = labels.get(index, "") + f"({check_label(verdict['item'])})=\n"
-    position = {id(cell): index for index, cell in enumerate(code_cells(notebook))}
+    for index, cell in enumerate(code_cells(notebook)):
+        cell.outputs = nbformat.from_dict(run.outputs[index])
+        cell.metadata.labels = labels.get(index)
 
     cells = []
     for cell in notebook.cells:
         tags = cell.metadata.get("tags", [])
-        if (index := position.get(id(cell))) is not None:
-            cell.outputs = nbformat.from_dict(run.outputs[index])
-            if index in labels:
-                cells.append(nbformat.v4.new_markdown_cell(labels[index]))
+        if targets := cell.metadata.pop("labels", None):
+            cells.append(nbformat.v4.new_markdown_cell(targets))
         if "parameters" in tags:
             box = parameter_box(path, docname, run.parameters, folded="hide-input" in tags)
             cell = nbformat.v4.new_markdown_cell(box)

@@ -1,0 +1,32 @@
+# The book's environment for conda, mamba or Binder:
+#   conda env create -f environment.yml && conda activate sslkit && jupyter-book build .
+name: sslkit
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  # The package
+  - faiss-cpu>=1.9
+  - h5py>=3.10
+  - joblib>=1.4
+  - matplotlib-base>=3.8
+  - numba>=0.60
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - pillow>=10
+  - pooch>=1.8
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  # The book
+  - cvxpy>=1.5
+  - ipykernel>=6.29
+  - jupyter-book>=1.0.4,<2
+  - mpmath>=1.3
+  - papermill>=2.6
+  - pip
+  - pip:
+      - -e .[book]
