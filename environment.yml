@@ -7,7 +7,6 @@ channels:
 dependencies:
   - python=3.11
   # The package
-  - faiss-cpu>=1.9
   - h5py>=3.10
   - joblib>=1.4
   - matplotlib-base>=3.8
@@ -29,4 +28,6 @@ dependencies:
   - papermill>=2.6
   - pip
   - pip:
+      # pip does not recognise conda-forge's faiss, and would install a second one over it.
+      - faiss-cpu>=1.9
       - -e .[book]

@@ -50,9 +50,9 @@ def test_the_pins_meet_the_declared_requirements():
 
 
 def test_conda_gets_the_same_requirements():
-    listed = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
-    conda = {line.replace("-base", "") for line in listed if isinstance(line, str)}
-    assert set(PROJECT["dependencies"]) <= conda
+    *conda, others = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    listed = {line.replace("-base", "") for line in conda + others["pip"]}
+    assert set(PROJECT["dependencies"]) <= listed
 
 
 def test_the_citation_and_changelog_name_this_version():

@@ -11,6 +11,7 @@ from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 
 import sslkit
+from sslkit.datasets.sources import data_folder
 
 from .execution import Job, Run, Runner
 from .fingerprints import checksums, digest, versions
@@ -61,9 +62,9 @@ def execute_notebooks(app: Sphinx, env: BuildEnvironment, *changes: set[str]) ->
     installed = versions(config.notebook_packages)
     source = checksums(Path(sslkit.__file__).parent)
     data = [root / "data", pooch.os_cache("sslkit")]
-    if folder := os.environ.get("SSLKIT_DATA"):
+    if folder := data_folder():
         # Notebooks run elsewhere, where a relative path would name another folder.
-        data.append(Path(folder).expanduser().resolve())
+        data.append(folder.resolve())
         os.environ["SSLKIT_DATA"] = str(data[-1])
     runner = Runner(
         cache=root / "_build" / "executed",

@@ -1,6 +1,7 @@
 """What the two papers hold that needs a check."""
 
-from itertools import product
+from sslkit.experiments.glr_mcc.published import cell_items
+from sslkit.report.catalogue import claim_items
 
 GROUPS = {
     "glr-mcc-eq": "Paper 1: equations",
@@ -12,16 +13,8 @@ GROUPS = {
     "sanfsp-claim": "Paper 2: claims",
 }
 NUMBERED = {"glr-mcc-eq": 16, "glr-mcc-theorem": 2, "sanfsp-eq": 29, "sanfsp-theorem": 4}
-TABLES = {2: ("glr", "glr-mcc"), 3: ("glr", "glr-mcc"), 4: ("lnp", "glr-mcc")}
 
 
 def required_items() -> list[str]:
     numbered = [f"{kind}-{n}" for kind, count in NUMBERED.items() for n in range(1, count + 1)]
-    cells = [
-        f"glr-mcc-cell-{table}-{dataset}-{method}-{share}"
-        for table, methods in TABLES.items()
-        for dataset, method, share in product(
-            ("balance-scale", "sonar", "tic-tac-toe"), methods, (40, 60, 70)
-        )
-    ]
-    return numbered + cells
+    return numbered + cell_items() + claim_items()
