@@ -77,6 +77,7 @@ class AffinityClassifier(GraphClassifier):
     def _reached(self, labelled: Mask) -> Mask:
         return reached_from(self._graph, labelled)
 
-    def _smoothing(self, zeta: float | None) -> float:
-        """ζ, or the value at which an average row's edges together weigh as much as a label."""
-        return zeta or self._graph.shape[0] / (self._graph.data.sum() or 1.0)
+    def _smoothing(self, zeta: float | None, labelled: Mask) -> float:
+        """ζ. The default falls with the share of labels: few labels smooth into one flat guess."""
+        mean_degree = self._graph.data.sum() / len(labelled) or 1.0
+        return zeta or min(2.0, 10 * float(labelled.mean())) / mean_degree

@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.estimators.labels import given_labels, refuse_signs
@@ -135,10 +135,21 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         if fixed := sorted(set(params) & set(self._graph_parameters)):
             raise ValueError(f"The graph depends on {fixed}: call fit to change them.")
-        model = copy(self).set_params(**params)
-        model._shared = self._shared
+        model = self._twin().set_params(**params)
         model._check_parameters()
         return model._spread_labels(model._encode(y, len(self._order)))
+
+    def propagate(self, targets: ArrayLike) -> Floats:
+        """Return the raw scores F for soft labels on the fitted rows. The model is unchanged.
+
+        ``targets`` has shape (n_rows, n_classes), with a row of zeros for each unlabelled row.
+        """
+        check_is_fitted(self)
+        rows = check_array(targets, dtype=np.float64, input_name="targets")
+        if rows.shape != self.scores_.shape or not rows.any():
+            raise ValueError(f"targets needs the shape {self.scores_.shape} and a labelled row.")
+        rows = rows[self._order]
+        return self._in_user_order(self._twin()._propagate(rows, rows.any(axis=1)))
 
     def fit_predict(self, X: ArrayLike, y: ArrayLike) -> NDArray[Any]:
         """Fit, and return the class of every row."""
@@ -182,6 +193,12 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         return self._cached(
             "search", lambda: NeighbourSearch(self._X, n_jobs=self.n_jobs, verbose=self.verbose)
         )
+
+    def _twin(self) -> Self:
+        """A shallow copy that shares the graph and all that is cached with it."""
+        twin = copy(self)
+        twin._shared = self._shared
+        return twin
 
     def _cached(self, key: Hashable, build: Callable[[], Shared]) -> Shared:
         """Build something once for all label sets on this graph. It is not pickled."""

@@ -17,7 +17,8 @@ class GLR(AffinityClassifier):
     Parameters
     ----------
     zeta : float, optional
-        The weight of smoothness, with each edge counted once. By default, 1 / mean degree.
+        The weight of smoothness, with each edge counted once. By default,
+        min(2, 10 x the labelled share of the rows) / mean degree.
     graph : {"knn", "radius", "precomputed"}
         Join each row to its nearest rows, or to all within a radius, or take X as the weights.
         A pair gets the larger of its two weights; self-loops are dropped.
@@ -76,4 +77,5 @@ class GLR(AffinityClassifier):
         require_positive("zeta", self.zeta, optional=True)
 
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
-        return solve_laplacian(self._graph, labelled / self._smoothing(self.zeta), targets).values
+        label_weights = labelled / self._smoothing(self.zeta, labelled)
+        return solve_laplacian(self._graph, label_weights, targets).values

@@ -17,7 +17,7 @@ class GLRMCC(AffinityClassifier):
     Parameters
     ----------
     zeta : float, optional
-        The weight of smoothness, with each edge counted once. By default, 1 / mean degree.
+        The weight of smoothness, with each edge counted once. The default is GLR's.
     sigma : float
         The width of the correntropy kernel exp(-‖v‖² / σ²), in units of one-hot labels. As it
         grows, the method becomes GLR.
@@ -95,7 +95,7 @@ class GLRMCC(AffinityClassifier):
             self._graph,
             targets,
             labelled,
-            zeta=self._smoothing(self.zeta),
+            zeta=self._smoothing(self.zeta, labelled),
             sigma=self.sigma,
             discrete=self.discrete,
             max_iter=self.max_iter,

@@ -47,7 +47,7 @@ class LNP(GraphClassifier):
         self,
         n_neighbors: int = 10,
         *,
-        alpha: float = 0.99,
+        alpha: float = 0.8,
         nonnegative: bool = True,
         ridge: float = 0.1,
         graph: str = "knn",

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from sslkit.arrays import Floats, Ints
-from sslkit.graphs.ranking import TIE, screen
+from sslkit.graphs.ranking import TIE, keep_nearest, list_within
 
 MAX_TIED_CANDIDATES = 1_024
 # Coordinates are cut off here, in units of the data's spread, so that float32 squares stay finite.
@@ -44,24 +44,43 @@ class SinglePrecision:
         return result
 
 
+def as_rows(queries: Floats) -> Floats:
+    """The left factor of a product that gives ‖x‖² - 2 q·x: the squared distance less ‖q‖²."""
+    return np.column_stack([-2 * queries, np.ones(len(queries), dtype=np.float32)])
+
+
+def as_columns(points: Floats, discount: float = 0.0) -> Floats:
+    """The right factor of that product, with ‖x‖² lowered by the share ``discount``."""
+    return np.column_stack([points, (1 - discount) * np.einsum("ij,ij->i", points, points)]).T
+
+
 class Scan:
     """Exact: compare with every row in float32, and keep all that rounding leaves in doubt."""
 
     def __init__(self, points: Floats) -> None:
         self.convert = SinglePrecision(points)
-        self.points = self.convert(points)
-        self._norms = np.einsum("ij,ij->i", self.points, self.points)
         self._rounding = float((8 + np.sqrt(points.shape[1])) * np.finfo(np.float32).eps)
-        self.block_rows = max(64, 2**21 // len(points))
+        self._columns = as_columns(self.convert(points), self._rounding)
+        self.block_rows = max(48, 2**21 // len(points))
+
+    @property
+    def points(self) -> Floats:
+        """The rows in single precision."""
+        return self._columns[:-1].T
 
     def propose(self, queries: Floats, k: int) -> Candidates:
         queries = self.convert(queries)
-        starts = np.empty(len(queries) + 1, dtype=np.int64)
-        rows = np.empty(len(queries) * len(self.points), dtype=np.int32)
-        norms = np.einsum("ij,ij->i", queries, queries)
-        best = np.empty(k, dtype=np.float32)
-        screen(queries @ self.points.T, self._norms, norms, self._rounding, best, starts, rows)
-        return Candidates(starts, rows)
+        table = as_rows(queries) @ self._columns
+        least = np.full((len(table), k), np.inf, dtype=np.float32)
+        found = np.zeros((len(table), k), dtype=np.int32)
+        keep_nearest(table, *(np.arange(n, dtype=np.int32) for n in table.shape), least, found)
+        # An entry is too low by at most twice the rounding of both norms.
+        own = np.einsum("ij,ij->i", queries, queries)
+        slack = 2 * self._rounding * (own + self._columns[-1][found].max(axis=1))
+        bounds = least[:, -1] + slack + 4 * TIE * np.abs(least[:, -1] + own)
+        listed = Candidates(np.empty(len(table) + 1, np.int64), np.empty(table.size, np.int32))
+        list_within(table, bounds, *listed)
+        return listed
 
 
 class Tree:

@@ -1,18 +1,24 @@
 """Nearest neighbours: exact where that is quick, approximate for many rows of many features."""
 
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.neighbors import NearestNeighbors
 
 from sslkit.arrays import Floats, Ints, Sparse
-from sslkit.graphs.indexes import Scan, Tree
+from sslkit.graphs.indexes import Candidates, Scan, Tree
 from sslkit.graphs.ranking import TIE, rank_candidates
 from sslkit.limits import refuse_past
 from sslkit.parallel import row_blocks, spread
 
+if TYPE_CHECKING:
+    from sslkit.graphs.cells import Cells
+
 TREE_FEATURES = 6
+EXACT_ROWS = 15_000
+TUNING_ROWS = 192
 MAX_EDGES = 200_000_000
 
 
@@ -29,13 +35,27 @@ class Neighbours(NamedTuple):
         return csr_array((values.flatten(), self.indices.flatten(), starts), shape=(n, n_columns))
 
 
+class Index(Protocol):
+    """Proposes candidates, among which the k nearest are sought."""
+
+    @property
+    def block_rows(self) -> int: ...
+
+    def propose(self, queries: Floats, k: int) -> Candidates: ...
+
+
 class NeighbourSearch:
-    """Finds the nearest of ``points``, an array of shape (n, d), by Euclidean distance."""
+    """Finds the nearest of ``points``, an array of shape (n, d), by Euclidean distance.
+
+    The search is exact up to 15,000 rows, and at any size up to 6 features. Past that it is seeded
+    and approximate, with its effort tuned to find 97% of the true neighbours.
+    """
 
     def __init__(self, points: Floats, *, n_jobs: int | None = None, verbose: int = 0) -> None:
         self.points = np.require(points, float, ["C", "W"])
         self.n_jobs, self.verbose = n_jobs, verbose
-        self._index = (Tree if points.shape[1] <= TREE_FEATURES else Scan)(self.points)
+        self._exact = (Tree if points.shape[1] <= TREE_FEATURES else Scan)(self.points)
+        self._tuned: dict[int, Index] = {}
 
     def query(self, k: int, queries: Floats | None = None) -> Neighbours:
         """The k nearest rows, or all that there are. With no queries, those of each other row."""
@@ -45,10 +65,31 @@ class NeighbourSearch:
         _refuse_many_edges(k * len(queries), "Lower n_neighbors.")
         if k == 0:
             return Neighbours(np.empty((len(queries), 0), np.int32), np.empty((len(queries), 0)))
+        return self._ask(self._index(k), k, queries, among_themselves)
+
+    def _index(self, k: int) -> Index:
+        if len(self.points) <= EXACT_ROWS or not isinstance(self._exact, Scan):
+            return self._exact
+        if k not in self._tuned:
+            sample = np.random.default_rng(0).choice(len(self.points), TUNING_ROWS, replace=False)
+            true = self._ask(self._exact, k + 1, self.points[sample], False).indices
+            tuned = self._cells.tuned(sample, true[:, 1:])
+            # So many candidates mean that float32 cannot tell the rows apart.
+            self._tuned[k] = tuned if tuned.kept <= 20 * k + 200 else self._exact
+        return self._tuned[k]
+
+    @cached_property
+    def _cells(self) -> "Cells":
+        from sslkit.graphs.cells import Cells  # faiss is slow to import, and small fits skip it.
+
+        assert isinstance(self._exact, Scan)
+        return Cells(self._exact)
+
+    def _ask(self, index: Index, k: int, queries: Floats, among_themselves: bool) -> Neighbours:
         blocks = spread(
             _query_block,
-            row_blocks(len(queries), self._index.block_rows),
-            self._index,
+            row_blocks(len(queries), index.block_rows),
+            index,
             self.points,
             queries,
             k,
@@ -76,7 +117,7 @@ def _refuse_many_edges(count: int, alternative: str) -> None:
 
 
 def _query_block(
-    block: slice, index: Scan | Tree, points: Floats, queries: Floats, k: int, skip_own: bool
+    block: slice, index: Index, points: Floats, queries: Floats, k: int, skip_own: bool
 ) -> Neighbours:
     rows = queries[block]
     own = np.arange(block.start, block.stop) if skip_own else np.full(len(rows), -1)

@@ -8,6 +8,7 @@ from sslkit.arrays import Floats, Ints
 # Squared distances this close count as equal, and the lower index wins. Otherwise a change of
 # units or of dtype would choose between equally near rows by its rounding.
 TIE = 1e-5
+CHUNK = 64
 
 
 @njit(nogil=True, cache=True, fastmath={"contract", "reassoc"})
@@ -45,39 +46,49 @@ def rank_candidates(
                 indices[query, slot], distances[query, slot] = row, distance
 
 
-@njit(nogil=True, cache=True, fastmath={"contract"})
-def screen(
-    products: Floats,
-    norms: Floats,
-    query_norms: Floats,
-    rounding: float,
-    best: Floats,
-    starts: Ints,
-    candidates: Ints,
-) -> None:
-    """List the rows that could be among the ``len(best)`` nearest, given rounded inner products."""
-    above, below = np.float32(1 + rounding), np.float32(1 - rounding)
-    two = np.float32(2)
+@njit(nogil=True, cache=True)
+def _any_at_most(values: Floats, start: int, bound: float) -> bool:
+    """Test a chunk without branches, so that it runs in vector registers."""
+    if start + CHUNK > len(values):
+        return True
+    hits = False
+    for offset in range(CHUNK):
+        hits |= values[np.uint64(start + offset)] <= bound
+    return hits
+
+
+@njit(nogil=True, cache=True)
+def keep_nearest(table: Floats, queries: Ints, rows: Ints, distances: Floats, found: Ints) -> None:
+    """Merge a table of distances, from ``queries`` to ``rows``, into each query's sorted best."""
+    last = distances.shape[1] - 1
+    for position in range(len(queries)):
+        query, values = queries[position], table[position]
+        worst = distances[query, last]
+        for start in range(0, len(values), CHUNK):
+            if not _any_at_most(values, start, worst):
+                continue
+            for column in range(start, min(start + CHUNK, len(values))):
+                value = values[np.uint64(column)]
+                if value < worst:
+                    slot = last
+                    while slot > 0 and distances[query, slot - 1] > value:
+                        distances[query, slot] = distances[query, slot - 1]
+                        found[query, slot] = found[query, slot - 1]
+                        slot -= 1
+                    distances[query, slot], found[query, slot] = value, rows[column]
+                    worst = distances[query, last]
+
+
+@njit(nogil=True, cache=True)
+def list_within(table: Floats, bounds: Floats, starts: Ints, candidates: Ints) -> None:
+    """List the columns of each row of ``table`` that are at most that row's bound."""
     count = 0
-    for query in range(len(products)):
-        inner = products[query]
-        for slot in range(len(best)):
-            best[slot] = np.inf
-        worst = best[-1]
-        for row in range(len(norms)):
-            at_most = above * norms[row] - two * inner[row]
-            if at_most < worst:
-                slot = len(best) - 1
-                while slot > 0 and best[slot - 1] > at_most:
-                    best[slot] = best[slot - 1]
-                    slot -= 1
-                best[slot] = at_most
-                worst = best[-1]
-        own = query_norms[query]
-        cut = np.float32(worst + 2 * rounding * own + 4 * TIE * abs(worst + own))
-        starts[query] = count
-        for row in range(len(norms)):
-            if below * norms[row] - two * inner[row] <= cut:
-                candidates[count] = row
-                count += 1
-    starts[len(products)] = count
+    for query in range(len(table)):
+        starts[query], values = count, table[query]
+        for start in range(0, len(values), CHUNK):
+            if _any_at_most(values, start, bounds[query]):
+                for column in range(start, min(start + CHUNK, len(values))):
+                    if values[np.uint64(column)] <= bounds[query]:
+                        candidates[count] = column
+                        count += 1
+    starts[len(table)] = count

@@ -28,7 +28,7 @@ def test_a_blob_without_labels_is_unreached(estimator, n_features):
         model = estimator().fit(X, y)
     np.testing.assert_array_equal(model.unreached_, np.arange(110) >= 60)
     np.testing.assert_array_equal(model.scores_[60:], model.scores_[[by_side[-1]] * 50])
-    assert (model.transduction_[60:] == 1).all()
+    np.testing.assert_array_equal(model.transduction_[60:], model.transduction_[by_side[-1]])
 
 
 def test_unreached_rows_of_a_graph_take_the_prior(graph_estimator):

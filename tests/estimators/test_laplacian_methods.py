@@ -92,3 +92,10 @@ def test_a_bad_argument_is_named(model):
     name = repr(model).split("(")[1].split("=")[0]
     with pytest.raises(ValueError, match=name):
         model.fit(LINE, ENDS)
+
+
+def test_soft_labels_spread_linearly():
+    model = GFHF(n_neighbors=1, weights="inverse").fit(LINE, ENDS)
+    scores = model.propagate([[0.5, 0.5], [0, 0], [0, 0], [0, 1]])
+    np.testing.assert_allclose(scores[:, 1], 0.5 + LINE[:, 0] / 14)
+    np.testing.assert_allclose(model.scores_[:, 1], LINE[:, 0] / 7)

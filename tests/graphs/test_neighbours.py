@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from sslkit import SizeLimitError
+from sslkit.graphs import neighbours
 from sslkit.graphs.neighbours import NeighbourSearch
 
 
@@ -55,3 +56,23 @@ def test_too_many_edges_are_refused():
         search.query(19_000)
     with pytest.raises(SizeLimitError, match="radius"):
         search.within(1e9)
+
+
+@pytest.mark.parametrize(("n_features", "separation"), [(12, 0), (100, 0), (12, 1e7)])
+def test_a_large_search_is_repeatable_and_finds_nearly_all(monkeypatch, n_features, separation):
+    monkeypatch.setattr(neighbours, "EXACT_ROWS", 1_000)
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(3_200, n_features)) / np.arange(1, n_features + 1) ** 0.8
+    points[::2] += separation
+    points, new = points[:3_000], points[3_000:]
+    search = NeighbourSearch(points, n_jobs=2)
+    for queries in (new, None):
+        found, true = search.query(10, queries).indices, by_sorting(points, 10, queries)[0]
+        assert (found[:, :, None] == true[:, None, :]).any(axis=2).mean() >= 0.95
+    np.testing.assert_array_equal(NeighbourSearch(points, n_jobs=1).query(10).indices, found)
+
+
+def test_a_large_search_fills_the_list_of_a_lone_outlier(monkeypatch):
+    monkeypatch.setattr(neighbours, "EXACT_ROWS", 100)
+    points = np.repeat(np.random.default_rng(0).normal(size=(30, 8)), [1] * 10 + [40] * 20, axis=0)
+    assert NeighbourSearch(points).query(10).indices.min() >= 0
