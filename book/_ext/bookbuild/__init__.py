@@ -2,7 +2,7 @@
 
 from sphinx.application import Sphinx
 
-from . import build, provenance, scorecard
+from . import build, commands, provenance, scorecard
 
 
 def setup(app: Sphinx) -> None:
@@ -13,6 +13,7 @@ def setup(app: Sphinx) -> None:
     app.connect("env-get-outdated", build.execute_notebooks)
     app.connect("source-read", build.show_outputs)
     app.add_directive("provenance", provenance.Provenance)
+    app.add_directive("reproductions", commands.Reproductions)
     app.add_directive("scorecard", scorecard.Scorecard)
     app.add_directive("scorecard-summary", scorecard.Summary)
     app.add_role("tally", scorecard.Tally())
