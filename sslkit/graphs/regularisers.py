@@ -27,6 +27,22 @@ def subspace_laplacian(codes: FeatureLineCodes) -> Sparse:
     return csr_array(misfit.T @ diags_array(codes.shares) @ misfit)
 
 
+def code_affinity(A: Sparse) -> Sparse:
+    """Not in the paper: clip the codes to [0, 1], add each pair's two weights, and square the sum.
+
+    No edge is then negative, and the faint edges, which most often join classes, fade.
+    """
+    clipped = A.maximum(0).minimum(1)
+    return csr_array((clipped + clipped.T).power(2))
+
+
+def normalised_laplacian(W: Sparse) -> Sparse:
+    """I - D^(-1/2) W D^(-1/2), where D holds the row sums of symmetric, non-negative weights."""
+    degrees = W.sum(axis=1)
+    scaling = diags_array(np.where(degrees > 0, degrees, 1.0) ** -0.5)
+    return csr_array(eye_array(W.shape[0]) - scaling @ W @ scaling)
+
+
 def propagation_matrix(L: Sparse) -> Sparse:
     """The M of Eq. 7 that belongs to a penalty: I - L, which is A + A' - A'A for Eq. 12."""
     return csr_array(eye_array(L.shape[0]) - L)

@@ -71,7 +71,10 @@ def _remove(factor: Floats, active: Ints, size: int, position: int) -> None:
         cos, sin = factor[row, row] / length, factor[row + 1, row] / length
         for k in range(row, size - 1):
             upper, lower = factor[row, k], factor[row + 1, k]
-            factor[row, k], factor[row + 1, k] = cos * upper + sin * lower, cos * lower - sin * upper
+            factor[row, k], factor[row + 1, k] = (
+                cos * upper + sin * lower,
+                cos * lower - sin * upper,
+            )
 
 
 @njit(nogil=True, cache=True)

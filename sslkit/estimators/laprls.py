@@ -1,0 +1,84 @@
+"""Laplacian regularised least squares (Belkin, Niyogi and Sindhwani 2006)."""
+
+from typing import Any
+
+from sslkit.arrays import Floats, Sparse
+from sslkit.estimators.kernel_base import KernelClassifier
+from sslkit.estimators.parameters import require_count, require_positive
+from sslkit.graphs import affinity
+
+
+class LapRLS(KernelClassifier):
+    """Fit a kernel function to the labels, and keep it smooth along a neighbour graph.
+
+    With l labels among n rows, the scores are F = Ka, where (JK + γ_A·l·I + γ_I·(l/n²)·LK)a = Y.
+    New rows are scored by the same function. Time grows with the cube of the rows and memory with
+    their square, to about 4 GB at the limit of 12,000; past it, use :class:`GLR`. ``with_labels``
+    reuses the factorisation. The last four parameters are GLR's.
+
+    Parameters
+    ----------
+    smoothing : float
+        The graph's weight beside the kernel's, γ_I / (n²γ_A).
+    gamma_ambient : float
+        γ_A: the larger, the more loosely the labels are fitted.
+    kernel_width : float, optional
+        The kernel is exp(-d² / kernel_width²). By default, twice the median distance to a row's
+        tenth neighbour, or to a nearer one in a set of under 90 rows.
+    n_neighbors : int
+    width : float, optional
+        The graph's weights are exp(-d² / width²). By default each row has its own width.
+
+    Attributes
+    ----------
+    kernel_width_ : float
+
+    Examples
+    --------
+    >>> from sslkit import LapRLS
+    >>> model = LapRLS(n_neighbors=2).fit([[0], [1], [2], [7], [8], [9]], [0, -1, -1, -1, -1, 2])
+    >>> model.scores_.shape, model.predict([[3], [6]])
+    ((6, 2), array([0, 2]))
+    """
+
+    _graph_parameters = ("kernel_width", "n_neighbors", "width")
+
+    def __init__(
+        self,
+        smoothing: float = 100.0,
+        *,
+        gamma_ambient: float = 1e-5,
+        kernel_width: float | None = None,
+        n_neighbors: int = 10,
+        width: float | None = None,
+        class_prior: Any = None,
+        unlabelled: Any = -1,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
+    ) -> None:
+        self.smoothing = smoothing
+        self.gamma_ambient = gamma_ambient
+        self.kernel_width = kernel_width
+        self.n_neighbors = n_neighbors
+        self.width = width
+        self.class_prior = class_prior
+        self.unlabelled = unlabelled
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        require_count("n_neighbors", self.n_neighbors)
+        require_positive("width", self.width, optional=True)
+
+    def _build_graph(self) -> Sparse:
+        self._choose_kernel_width()
+        neighbours = self._search.query(self.n_neighbors)
+        if self.width is None:
+            weights = affinity.self_tuning(neighbours)
+        else:
+            weights = affinity.gaussian(neighbours.squared_distances, self.width**2)
+        return affinity.symmetrise(neighbours.matrix(weights, len(self._X)))
+
+    def _roughen(self, values: Floats) -> Floats:
+        return self._graph.sum(axis=1)[:, None] * values - self._graph @ values

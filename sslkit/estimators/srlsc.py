@@ -1,0 +1,88 @@
+"""Sparse regularised least squares classification (Fan, Gu, Qiao and Zhang 2011)."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+from sklearn.preprocessing import normalize
+
+from sslkit.arrays import Floats, Sparse
+from sslkit.estimators.kernel_base import KernelClassifier
+from sslkit.estimators.parameters import require_choice, require_positive
+from sslkit.graphs.l1_codes import l1_codes
+
+
+class SRLSC(KernelClassifier):
+    """Fit a kernel function to the labels, so that each row's sparse code rebuilds its scores too.
+
+    This is :class:`LapRLS` with (I - S)'(I - S) for L, where row i of S (``graph_``) is the lasso
+    code of row i over the others. It has LapRLS's other parameters and attributes. Time grows with
+    the cube of the rows and memory with their square, to about 4 GB at the limit of 12,000; past
+    it, use :class:`LNP`.
+
+    Parameters
+    ----------
+    penalty : float
+        The lasso's weight on ‖s‖₁ beside half the squared residual, between 0 and 1.
+    coding : {"kernel", "linear"}
+        "linear" codes the rows themselves, scaled to unit length. It suits images, with a penalty
+        near 0.05, but depends on the origin and fails with few features. "kernel" codes them in
+        the kernel's feature space and scales each code to sum to 1; a row too remote to have a
+        code takes its nearest row.
+
+    Examples
+    --------
+    >>> from sslkit import SRLSC
+    >>> model = SRLSC().fit([[0], [1], [2], [7], [8], [9]], [0, -1, -1, -1, -1, 2])
+    >>> model.scores_.shape, model.predict([[3], [6]])
+    ((6, 2), array([0, 2]))
+    """
+
+    _graph_parameters = ("kernel_width", "penalty", "coding")
+
+    def __init__(
+        self,
+        smoothing: float = 10_000.0,
+        *,
+        gamma_ambient: float = 1e-5,
+        kernel_width: float | None = None,
+        penalty: float = 0.3,
+        coding: str = "kernel",
+        class_prior: Any = None,
+        unlabelled: Any = -1,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
+    ) -> None:
+        self.smoothing = smoothing
+        self.gamma_ambient = gamma_ambient
+        self.kernel_width = kernel_width
+        self.penalty = penalty
+        self.coding = coding
+        self.class_prior = class_prior
+        self.unlabelled = unlabelled
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        require_positive("penalty", self.penalty, below=1)
+        require_choice("coding", self.coding, ("kernel", "linear"))
+
+    def _build_graph(self) -> Sparse:
+        self._choose_kernel_width()
+        if self.coding == "linear":
+            unit = normalize(self._X)
+            return self._code(unit @ unit.T)
+        codes = self._code(self._kernel_rows(np.arange(len(self._X))))
+        totals = codes.sum(axis=1)
+        coded = totals > 0
+        nearest = self._search.query(1)
+        fallback = nearest.matrix(np.ones(nearest.indices.shape) * ~coded[:, None], len(coded))
+        return csr_array(diags_array(coded / np.where(coded, totals, 1.0)) @ codes + fallback)
+
+    def _code(self, gram: Floats) -> Sparse:
+        return l1_codes(gram, self.penalty, n_jobs=self.n_jobs, verbose=self.verbose).weights
+
+    def _roughen(self, values: Floats) -> Floats:
+        misfit = values - self._graph @ values
+        return misfit - self._graph.T @ misfit
