@@ -1,0 +1,111 @@
+"""Pictures of a user's data, its graph, and how the methods compare on it."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from sklearn.decomposition import PCA
+
+from sslkit.arrays import Floats, Ints
+from sslkit.datasets.own.read import OwnData
+from sslkit.estimators.base import GraphClassifier
+from sslkit.report.style import BLACK, GREY, MARKERS, PALETTE, method_style
+
+MOST_POINTS = 5_000
+MOST_CLASSES_IN_LEGEND = 12
+EDGES_PER_POINT = 3
+
+
+def plot_labels(data: OwnData) -> Figure:
+    """The rows in two dimensions, with the labels that were given."""
+    figure, ax, points, shown = _plane(data)
+    _scatter_classes(ax, points[shown], data.y[shown], data.class_names)
+    _legend(figure, len(data.class_names))
+    return figure
+
+
+def plot_graph(data: OwnData, model: GraphClassifier, doubtful: Ints) -> Figure:
+    """The model's strongest edges and its labels, with a ring round each ``doubtful`` row."""
+    figure, ax, points, shown = _plane(data)
+    edges = abs(model.graph_[shown][:, shown]).tocoo()
+    strongest = np.argsort(-edges.data, kind="stable")[: 2 * EDGES_PER_POINT * len(shown)]
+    ends = shown[np.column_stack([edges.row, edges.col])[strongest]]
+    ax.add_collection(
+        LineCollection(list(points[ends]), colors="#BBBBBB", linewidths=0.5, zorder=1)
+    )
+    _scatter_classes(ax, points[shown], model.transduction_[shown], data.class_names)
+    if len(doubtful):
+        x, y = points[doubtful].T
+        ax.scatter(x, y, s=150, facecolors="none", edgecolors=BLACK, label="label overruled")
+    _legend(figure, len(data.class_names))
+    return figure
+
+
+def plot_accuracies(accuracies: pd.DataFrame) -> Figure:
+    """Each method's cross-validated accuracy, with its interval."""
+    figure, ax = plt.subplots(figsize=(7.0, 1.0 + 0.28 * len(accuracies)))
+    for place, row in enumerate(accuracies.to_dict("records")):
+        style = method_style(row["method"])
+        ax.plot([row["low"], row["high"]], [place, place], color=style["color"])
+        ax.plot(row["accuracy"], place, markersize=8, **style)
+    if accuracies.empty:
+        ax.text(0.5, 0.5, "No class has a second label to test", ha="center")
+    ax.set_yticks(range(len(accuracies)), accuracies["method"])
+    ax.invert_yaxis()
+    ax.set_xlabel("Hidden labels recovered (%), with 95% interval")
+    return figure
+
+
+def _plane(data: OwnData) -> tuple[Figure, Axes, Floats, Ints]:
+    """Empty axes, every row's place on them, and the rows to draw."""
+    n_rows, n_features = data.X.shape
+    shown = np.sort(np.random.default_rng(0).permutation(n_rows)[:MOST_POINTS])
+    if n_features == 1:
+        points = np.column_stack([data.X, np.arange(1, n_rows + 1)])
+        names = [*data.feature_names, "Place in the file"]
+    elif n_features == 2:
+        points, names = data.X, data.feature_names
+    else:
+        pca = PCA(2, random_state=0).fit(data.X[shown])
+        points = pca.transform(data.X)
+        names = [
+            f"Principal component {number} ({share:.0%} of variance)"
+            for number, share in enumerate(pca.explained_variance_ratio_, start=1)
+        ]
+    figure, ax = plt.subplots(figsize=(7.0, 4.2))
+    ax.grid(False)
+    ax.set_xlabel(names[0], parse_math=False)
+    ax.set_ylabel(names[1], parse_math=False)
+    if len(shown) < n_rows:
+        ax.set_title(f"A random {len(shown):,} of the {n_rows:,} rows")
+    return figure, ax, points, shown
+
+
+def _scatter_classes(ax: Axes, points: Floats, classes: Ints, names: list[str]) -> None:
+    size = float(np.clip(8_000 / len(points), 4, 26))
+    if (classes < 0).any():
+        x, y = points[classes < 0].T
+        ax.scatter(x, y, s=size / 3, color=GREY, linewidths=0, label="no label")
+    for index, name in enumerate(names):
+        x, y = points[classes == index].T
+        lap, colour = divmod(index, len(PALETTE))
+        # The leading space keeps a name such as "_other" from being taken as hidden.
+        label = f" {name}" if len(name) <= 30 else f" {name[:29]}…"
+        ax.scatter(
+            x,
+            y,
+            s=size,
+            color=PALETTE[colour],
+            marker=MARKERS[(colour + lap) % len(MARKERS)],
+            linewidths=0,
+            label=label if index < MOST_CLASSES_IN_LEGEND else None,
+        )
+
+
+def _legend(figure: Figure, n_classes: int) -> None:
+    cut = n_classes > MOST_CLASSES_IN_LEGEND
+    title = f"First {MOST_CLASSES_IN_LEGEND} of {n_classes} classes" if cut else None
+    for text in figure.legend(loc="outside right upper", title=title).get_texts():
+        text.set(parse_math=False, text=text.get_text().strip())

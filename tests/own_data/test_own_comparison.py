@@ -1,0 +1,92 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+from sslkit import GFHF, GLR, GLRMCC, LabelledKFold
+from sslkit.datasets.own.read import OwnData
+from sslkit.experiments.comparison import compare_methods, default_estimators
+from sslkit.limits import refuse_past
+from sslkit.report.own_plots import plot_accuracies, plot_graph, plot_labels
+from sslkit.report.own_results import as_html, doubtful_labels, row_results
+
+TRUTH = np.repeat([0, 1, 2], 20)
+X = np.random.default_rng(0).normal(size=(60, 3)) + 20 * TRUTH[:, None]
+Y = np.where(np.arange(60) % 2, -1, TRUTH)
+NAMES = [r"$\bad{$", "_other", "<b>bold</b>"]
+
+
+class Small(GLR):
+    def _check_size(self, n_rows, n_features):
+        refuse_past(n_rows, 10, what="Small", alternative="Use GLR.")
+
+
+def own(X, y):
+    keys = pd.DataFrame({"row": range(2, 62), "label": [f"{i:03}" for i in range(60)]})
+    return OwnData(X, y, NAMES, [r"cost $\x$", "b", "c"][: X.shape[1]], keys, [])
+
+
+def test_hidden_labels_do_not_leak_into_their_own_prediction():
+    rng = np.random.default_rng(1)
+    noise, y = rng.normal(size=(80, 3)), rng.integers(-1, 2, 80)
+    estimator = GFHF(n_jobs=1)
+    held_out = compare_methods(noise, y, {"GFHF": estimator}).held_out.query("method == 'GFHF'")
+    expected = {}
+    for _, test in LabelledKFold(5).split(noise, y):
+        hidden = np.where(np.isin(np.arange(80), test), -1, y)
+        labels = clone(estimator).fit_predict(noise, hidden)
+        expected |= {row: labels[row] == y[row] for row in test}
+    assert dict(zip(held_out["row"], held_out["correct"], strict=True)) == expected
+    assert held_out["correct"].mean() < 0.75
+
+
+def test_a_method_past_its_limit_is_skipped_with_the_reason():
+    comparison = compare_methods(X, Y, {"small": Small(), "GLR": GLR(n_jobs=1)})
+    assert comparison.skipped == {"small": "Small takes at most 10 rows, got 60. Use GLR."}
+    table = comparison.accuracies()
+    assert table["method"].tolist() == ["GLR", "1-NN"]
+    # With no error in n tests, Wilson's lower limit is n / (n + z²).
+    assert table.iloc[0, 1:].tolist() == pytest.approx([100, 3000 / (30 + 1.959964**2), 100, 30])
+
+
+@pytest.mark.parametrize(("labelled", "tested"), [([0, 1, 20, 40], [0, 1]), ([0, 20, 40], [])])
+def test_the_only_label_of_a_class_is_used_but_not_tested(labelled, tested):
+    y = np.where(np.isin(np.arange(60), labelled), TRUTH, -1)
+    comparison = compare_methods(X, y, {"GLR": GLR(n_jobs=1)})
+    assert sorted(set(comparison.held_out["row"])) == tested
+    np.testing.assert_array_equal(comparison.models["GLR"].transduction_, TRUTH)
+    plt.close(plot_accuracies(comparison.accuracies()))
+
+
+def test_methods_go_by_either_name():
+    assert list(default_estimators(["glrmcc", "GLR-MCC", "SRLSC"])) == ["GLR-MCC", "S-RLSC"]
+    with pytest.raises(ValueError, match="no method 'SVM'"):
+        default_estimators(["SVM"])
+
+
+def test_results_keep_the_order_and_put_the_wrong_label_first():
+    y = Y.copy()
+    y[24] = 0
+    model = GLRMCC(n_jobs=1).fit(X, y)
+    results = row_results(own(X, y), model, judge=model)
+    assert results["input label"].tolist() == [f"{i:03}" for i in range(60)]
+    assert results["given_label"][:2].tolist() == [NAMES[0], ""]
+    assert results["label"][[1, 39, 59]].tolist() == NAMES
+    assert doubtful_labels(results, 100)["row"].tolist()[0] == 26
+    assert len(doubtful_labels(results, 100)) == 30
+
+
+def test_a_users_text_is_neither_markup_nor_mathematics():
+    html = as_html(pd.DataFrame({"<i>": ["<b>bold</b>", "$5 to $9", "x" * 200]}))
+    assert "<b>" not in html and "<i>" not in html
+    assert "<span>$</span>5" in html and "x" * 200 in html
+
+
+@pytest.mark.parametrize("n_features", [1, 2, 3])
+def test_plots_show_class_names_as_they_are(n_features):
+    data = own(X[:, :n_features], Y)
+    for figure in plot_labels(data), plot_graph(data, GLR(n_jobs=1).fit(data.X, Y), np.array([3])):
+        figure.canvas.draw()
+        assert set(NAMES) < {text.get_text() for text in figure.legends[0].get_texts()}
+        plt.close(figure)
