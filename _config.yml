@@ -35,6 +35,7 @@ sphinx:
     napoleon_use_ivar: true
     bibtex_reference_style: author_year
     bibtex_default_style: plain
+    myst_dmath_double_inline: true
     myst_heading_anchors: 3
     numfig_format: {figure: "Plate %s", table: "Panel %s"}  # "Figure 2" is always a paper's own
     nb_merge_streams: true
