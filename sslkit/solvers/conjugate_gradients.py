@@ -5,62 +5,68 @@ rows. The patches carry the smooth error, which Jacobi alone removes slowly when
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from scipy.linalg import lapack
 
 from sslkit.arrays import Floats, Ints, Sparse
+from sslkit.solvers.lanes import LANES, larger_magnitude, load, multiply_add, repeat, store
 from sslkit.solvers.traversal import flood, narrow_structure
 
-LANES = 4
 # Keeps the patches' matrix positive definite where rounding hides a weak tie to the labels.
 PATCH_RIDGE = 1e-13
 
 
-@njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")
+@njit(nogil=True, cache=True)
 def _multiply(
     indptr: Ints, indices: Ints, data: Floats, direction: Floats, image: Floats, curvature: Floats
 ) -> None:
-    curvature[:] = 0.0
-    for row in range(direction.shape[0]):
-        for panel in range(direction.shape[1] // LANES):
-            # Four named sums stay in registers; a loop over a few columns would not.
-            first = np.uint64(LANES * panel)
-            second, third, fourth = first + np.uint64(1), first + np.uint64(2), first + np.uint64(3)
-            a = b = c = d = 0.0
+    """image = A direction, and each column's product of the two is added to ``curvature``."""
+    panels = direction.shape[1] // LANES
+    for row in range(len(direction)):
+        # Three panels at a time share each entry's load, and the guess of where the row ends.
+        for panel in range(0, panels - 2, 3):
+            a = b = c = repeat(0.0)
             for entry in range(indptr[row], indptr[row + 1]):
-                weight, column = data[entry], indices[entry]
-                a += weight * direction[column, first]
-                b += weight * direction[column, second]
-                c += weight * direction[column, third]
-                d += weight * direction[column, fourth]
-            image[row, first], image[row, second] = a, b
-            image[row, third], image[row, fourth] = c, d
-            curvature[first] += a * direction[row, first]
-            curvature[second] += b * direction[row, second]
-            curvature[third] += c * direction[row, third]
-            curvature[fourth] += d * direction[row, fourth]
+                weight, column = repeat(data[entry]), indices[entry]
+                a = multiply_add(weight, load(direction, column, panel), a)
+                b = multiply_add(weight, load(direction, column, panel + 1), b)
+                c = multiply_add(weight, load(direction, column, panel + 2), c)
+            store(image, row, panel, a)
+            store(image, row, panel + 1, b)
+            store(image, row, panel + 2, c)
+        for panel in range(panels - panels % 3, panels):
+            a = repeat(0.0)
+            for entry in range(indptr[row], indptr[row + 1]):
+                a = multiply_add(repeat(data[entry]), load(direction, indices[entry], panel), a)
+            store(image, row, panel, a)
+        for panel in range(panels):
+            total = load(curvature, 0, panel)
+            total = multiply_add(load(image, row, panel), load(direction, row, panel), total)
+            store(curvature, 0, panel, total)
 
 
-@njit(nogil=True, cache=True, fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
+@njit(nogil=True, cache=True)
 def _descend(
-    step: Floats, image: Floats, residual: Floats, scale: Floats, patch: Ints, totals: Floats
+    back: Floats, image: Floats, residual: Floats, scale: Floats, patch: Ints, totals: Floats
 ) -> None:
-    """Update the residual. ``totals`` gets its patch sums, then its energy and largest entry."""
-    totals[:] = 0.0
-    energy, largest = totals[-2], totals[-1]
-    for row in range(residual.shape[0]):
-        home, factor = patch[row], scale[row]
-        for column in range(residual.shape[1]):
-            value = residual[row, column] - step[column] * image[row, column]
-            residual[row, column] = value
-            totals[home, column] += value
-            energy[column] += value * value * factor
-            largest[column] = max(largest[column], abs(value * factor))
+    """residual += back * image. ``totals`` gets its patch sums, energy and largest entry."""
+    energy, largest = len(totals) - 2, len(totals) - 1
+    for row in range(len(residual)):
+        home, factor = patch[row], repeat(scale[row])
+        for panel in range(residual.shape[1] // LANES):
+            value = load(residual, row, panel)
+            value = multiply_add(load(back, 0, panel), load(image, row, panel), value)
+            scaled = multiply_add(value, factor, repeat(0.0))
+            store(residual, row, panel, value)
+            store(totals, home, panel, multiply_add(value, repeat(1.0), load(totals, home, panel)))
+            store(totals, energy, panel, multiply_add(value, scaled, load(totals, energy, panel)))
+            store(totals, largest, panel, larger_magnitude(load(totals, largest, panel), scaled))
 
 
-@njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")
+@njit(nogil=True, cache=True)
 def _turn(
     step: Floats,
     keep: Floats,
@@ -71,14 +77,15 @@ def _turn(
     patch: Ints,
     correction: Floats,
 ) -> None:
-    for row in range(residual.shape[0]):
-        home, factor = patch[row], scale[row]
-        for column in range(residual.shape[1]):
-            old = direction[row, column]
-            values[row, column] += step[column] * old
-            direction[row, column] = (
-                residual[row, column] * factor + correction[home, column] + keep[column] * old
-            )
+    """Step along the old direction, and replace it with the next."""
+    for row in range(len(residual)):
+        home, factor = patch[row], repeat(scale[row])
+        for panel in range(residual.shape[1] // LANES):
+            old = load(direction, row, panel)
+            moved = multiply_add(load(step, 0, panel), old, load(values, row, panel))
+            new = multiply_add(load(residual, row, panel), factor, load(correction, home, panel))
+            store(values, row, panel, moved)
+            store(direction, row, panel, multiply_add(load(keep, 0, panel), old, new))
 
 
 @njit(nogil=True, cache=True)
@@ -101,47 +108,59 @@ def _ratio(above: Floats, below: Floats) -> Floats:
     return np.divide(above, below, out=np.zeros_like(above), where=below > 0)
 
 
-def _padded(columns: Floats) -> Floats:
-    padded = np.zeros((len(columns), -(-columns.shape[1] // LANES) * LANES))
-    padded[:, : columns.shape[1]] = columns
-    return padded
-
-
 class ConjugateGradients:
     """A matrix with its preconditioner."""
 
     def __init__(self, matrix: Sparse) -> None:
-        self._matrix = (*narrow_structure(matrix), matrix.data)
-        self._scale = 1 / matrix.diagonal()
-        self._patch = patches(matrix)
-        coarse = np.zeros((self._patch.max() + 1,) * 2)
+        patch = patches(matrix)
+        # With each patch's rows side by side, a product reads memory that is mostly in cache.
+        self._order = np.argsort(patch.astype(np.uint16), kind="stable")
+        self._position = np.empty(len(patch), dtype=np.uint32)
+        self._position[self._order] = np.arange(len(patch))
+        rows = matrix[self._order]
+        self._matrix = (narrow_structure(rows)[0], self._position.take(rows.indices), rows.data)
+        self._patch, diagonal = patch[self._order], matrix.diagonal()[self._order]
+        self._scale = 1 / diagonal
+        coarse = np.diag(PATCH_RIDGE * np.bincount(self._patch, diagonal))
         _sum_over_patches(*self._matrix, self._patch, coarse)
-        coarse[np.diag_indices_from(coarse)] += PATCH_RIDGE * np.bincount(
-            self._patch, 1 / self._scale
-        )
         self._coarse_factor = lapack.dpotrf(coarse.T, overwrite_a=True)[0]
 
-    def residual(self, rhs: Floats, values: Floats) -> Floats:
-        """B - AX, computed afresh."""
-        padded = _padded(values)
-        image = np.empty_like(padded)
-        _multiply(*self._matrix, padded, image, np.empty(padded.shape[1]))
-        return rhs - image[:, : rhs.shape[1]]
-
-    def iterates(self, rhs: Floats, start: Floats | None) -> Iterator[tuple[Floats, Floats]]:
-        """Yield X, which later steps overwrite, and each column's largest residual / diagonal."""
+    def iterates(self, rhs: Floats, start: Floats | None) -> Iterator["Iterate"]:
+        """Yield the iteration's state without end. Each step overwrites the last one's values."""
         width = rhs.shape[1]
-        residual = _padded(rhs if start is None else self.residual(rhs, start))
-        values = np.zeros(residual.shape) if start is None else _padded(start)
+        residual = self._packed(rhs)
         direction, image = np.zeros((2, *residual.shape))
-        step, energy, curvature = np.zeros((3, residual.shape[1]))
-        totals = np.empty((len(self._coarse_factor) + 2, residual.shape[1]))
+        values = np.zeros(residual.shape) if start is None else self._packed(start)
+        step, energy = np.zeros((2, 1, residual.shape[1]))
+        if start is not None:
+            _multiply(*self._matrix, values, image, np.zeros_like(step))
+            residual -= image
         while True:
-            _descend(step, image, residual, self._scale, self._patch, totals)
+            totals = np.zeros((len(self._coarse_factor) + 2, residual.shape[1]))
+            _descend(-step, image, residual, self._scale, self._patch, totals)
             correction = np.ascontiguousarray(lapack.dpotrs(self._coarse_factor, totals[:-2])[0])
-            previous, energy = energy, totals[-2] + np.einsum("ij,ij->j", totals[:-2], correction)
+            previous, energy = energy, totals[-2:-1] + (totals[:-2] * correction).sum(axis=0)
             keep = _ratio(energy, previous)
             _turn(step, keep, values, direction, residual, self._scale, self._patch, correction)
-            yield values[:, :width], totals[-1, :width]
+            yield Iterate(totals[-1, :width], values[:, :width], self._position)
+            curvature = np.zeros_like(step)
             _multiply(*self._matrix, direction, image, curvature)
             step = _ratio(energy, curvature)
+
+    def _packed(self, columns: Floats) -> Floats:
+        packed = np.zeros((len(columns), -(-columns.shape[1] // LANES) * LANES))
+        packed[:, : columns.shape[1]] = columns.take(self._order, axis=0)
+        return packed
+
+
+class Iterate(NamedTuple):
+    """Each column's largest residual over its diagonal entry, and X in the solver's own order."""
+
+    residuals: Floats
+    shuffled: Floats
+    position: Ints
+
+    @property
+    def values(self) -> Floats:
+        """X, in the matrix's order."""
+        return self.shuffled[self.position]

@@ -16,7 +16,8 @@ from scipy.sparse import csr_array
 from tqdm import tqdm
 
 from sslkit.arrays import Floats, Ints, Mask, Sparse
-from sslkit.solvers.laplacian import ERROR_TOLERANCE, SMALLEST_WEIGHT, solve_laplacian
+from sslkit.solvers.elimination import DENSE_ROWS
+from sslkit.solvers.laplacian import SMALLEST_WEIGHT, solve_laplacian
 from sslkit.solvers.rounding import round_greedily
 from sslkit.solvers.traversal import narrow_structure
 
@@ -69,21 +70,37 @@ def objective(
     return _total(*auxiliary_weights(zeta * weights, targets, labelled, values, sigma))
 
 
-def _steps(
-    weights: Sparse, targets: Floats, labelled: Mask, sigma: float, discrete: bool
-) -> Iterator[tuple[Floats, Floats, float]]:
-    """Yield each F with its label weights and objective. ``weights`` includes ζ."""
-    smooth = solve_laplacian(weights, labelled.astype(float), targets).values
-    one_hot, labels = np.eye(targets.shape[1]), smooth.argmax(axis=1)
-    while True:
-        values = one_hot[labels] if discrete else smooth
-        label_weights, edge_weights = auxiliary_weights(weights, targets, labelled, values, sigma)
-        yield values, label_weights, _total(label_weights, edge_weights)
-        smooth = solve_laplacian(
-            edge_weights, label_weights, targets, smooth, ERROR_TOLERANCE
+class _Climb:
+    """The iteration's current F, with the weights and the objective there."""
+
+    def __init__(
+        self, weights: Sparse, targets: Floats, labelled: Mask, sigma: float, discrete: bool
+    ) -> None:
+        self._weights, self._targets, self._labelled = csr_array(weights), targets, labelled
+        self._sigma, self._discrete = sigma, discrete
+        self._smooth = solve_laplacian(weights, labelled.astype(float), targets).values
+        self._labels = self._smooth.argmax(axis=1)
+        self._weigh()
+
+    def _weigh(self) -> None:
+        one_hot = np.eye(self._targets.shape[1])
+        self.values = one_hot[self._labels] if self._discrete else self._smooth
+        self.label_weights, self._edge_weights = auxiliary_weights(
+            self._weights, self._targets, self._labelled, self.values, self._sigma
+        )
+        self.objective = _total(self.label_weights, self._edge_weights)
+
+    def step(self, rough: bool = False) -> float:
+        """Take one step, and return the largest change in F."""
+        previous = self.values
+        self._smooth = solve_laplacian(
+            self._edge_weights, self.label_weights, self._targets, self._smooth, rough
         ).values
-        if discrete:
-            labels = round_greedily(weights, targets, labels, smooth.argmax(axis=1))
+        if self._discrete:
+            proposed = self._smooth.argmax(axis=1)
+            self._labels = round_greedily(self._weights, self._targets, self._labels, proposed)
+        self._weigh()
+        return float(np.abs(self.values - previous).max())
 
 
 def iterates(
@@ -96,8 +113,10 @@ def iterates(
     discrete: bool = False,
 ) -> Iterator[Floats]:
     """Yield F without end, from GLR's solution on. ``discrete`` rounds each F to one-hot rows."""
-    for values, _, _ in _steps(csr_array(zeta * weights), targets, labelled, sigma, discrete):
-        yield values
+    climb = _Climb(zeta * weights, targets, labelled, sigma, discrete)
+    while True:
+        yield climb.values
+        climb.step()
 
 
 def maximise(
@@ -113,13 +132,14 @@ def maximise(
     verbose: int = 0,
 ) -> Ascent:
     """Step until no entry of F moves by more than ``tol``, or ``max_iter`` times."""
-    steps = _steps(zeta * weights, targets, labelled, sigma, discrete)
-    values, label_weights, first = next(steps)
-    objectives, converged = [first], False
-    for _ in tqdm(range(max_iter), desc="Half-quadratic steps", disable=not verbose):
-        previous = values
-        values, label_weights, latest = next(steps)
-        objectives.append(latest)
-        if converged := bool(np.abs(values - previous).max() <= tol):
+    climb = _Climb(zeta * weights, targets, labelled, sigma, discrete)
+    objectives, change, converged = [climb.objective], np.inf, False
+    # Any progress on a step's problem raises E, so a large graph solves only its last step fully.
+    may_be_rough = len(targets) > DENSE_ROWS and not discrete
+    for step in tqdm(range(1, max_iter + 1), desc="Half-quadratic steps", disable=not verbose):
+        rough = may_be_rough and change > tol and step < max_iter
+        change = climb.step(rough)
+        objectives.append(climb.objective)
+        if converged := change <= tol and not rough:
             break
-    return Ascent(values, label_weights, np.array(objectives), converged)
+    return Ascent(climb.values, climb.label_weights, np.array(objectives), converged)

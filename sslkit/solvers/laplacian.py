@@ -7,21 +7,23 @@ solve for that walk too, and their answer stands only if the product is small. O
 are eliminated exactly.
 """
 
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from sslkit.arrays import Floats, Sparse
-from sslkit.solvers.conjugate_gradients import ConjugateGradients
+from sslkit.solvers.conjugate_gradients import ConjugateGradients, Iterate
 from sslkit.solvers.elimination import DENSE_ROWS, eliminate
 from sslkit.solvers.linear import Solution, checked
 from sslkit.solvers.traversal import reached_from
 
 ERROR_TOLERANCE = 1e-7
-# What a graph too large to eliminate settles for when rounding stops the iteration short.
+# Walks in a large graph are so long that the bound is loose, and a tighter one is lost in rounding.
 LARGE_GRAPH_TOLERANCE = 1e-4
 ROUNDING = 1e-15
+ROUGH_REDUCTION = 1 / 30
 # The floor for weights from a kernel: one that underflowed would cut rows off from every label.
 SMALLEST_WEIGHT = 1e-300
 ELIMINATION_WINS_ROWS = 200
@@ -34,7 +36,7 @@ def solve_laplacian(
     label_weights: Floats,
     targets: Floats,
     start: Floats | None = None,
-    tol: float = ERROR_TOLERANCE,
+    rough: bool = False,
 ) -> Solution:
     """Minimise Σ g_i ‖F_i - Y_i‖² + Σ w_ij ‖F_i - F_j‖², each edge counted once.
 
@@ -47,14 +49,15 @@ def solve_laplacian(
     targets : ndarray of shape (n, c)
     start : ndarray of shape (n, c), optional
         A guess at F.
-    tol : float
-        The error allowed in any entry of F.
+    rough : bool
+        Only cut the residual of ``start`` thirtyfold, with no bound on the error.
 
     Returns
     -------
     Solution
         F, with zeros in the rows that no label reaches, and the largest distance of a row from
-        the average that defines it.
+        the average that defines it. No entry of F is off by more than 1e-7, or 1e-4 with more
+        than 8,000 rows to solve for.
     """
     weights = csr_array(weights, dtype=float)
     if not weights.data.all():
@@ -79,7 +82,9 @@ def solve_laplacian(
     n = len(ground)
     tame = weights.data.min(initial=diagonal.min()) > diagonal.max() / TAME_SPREAD
     if n > ELIMINATION_WINS_ROWS and (tame or n > DENSE_ROWS // 4):
-        solution = _iterate(weights, diagonal, rhs, None if start is None else start[free], tol)
+        matrix = (diags_array(diagonal, format="csr") - weights).tocsr()
+        guess = None if start is None else start[free]
+        solution = _improve(matrix, rhs, guess) if rough else _converge(matrix, rhs, guess)
     if solution is None:
         exact = eliminate(weights, np.column_stack([ground, rhs]))
         residual = np.abs((weights @ exact + rhs) / diagonal[:, None] - exact).max()
@@ -88,25 +93,40 @@ def solve_laplacian(
     return Solution(values, solution.residual)
 
 
+def _attempts(matrix: Sparse, rhs: Floats, start: Floats | None) -> Iterator[Iterate]:
+    patience = 300 + int(2 * np.sqrt(len(rhs)))
+    return islice(ConjugateGradients(matrix).iterates(rhs, start), patience)
+
+
+@np.errstate(all="ignore")
+def _improve(matrix: Sparse, rhs: Floats, start: Floats | None) -> Solution | None:
+    states = _attempts(matrix, rhs, start)
+    enough = next(states).residuals.max() * ROUGH_REDUCTION
+    for state in states:
+        if state.residuals.max() <= enough:
+            return Solution(state.values, float(state.residuals.max()))
+    return None
+
+
 # Overflow is one way for the iteration to fail; the bound then rejects its answer.
 @np.errstate(all="ignore")
-def _iterate(
-    weights: Sparse, diagonal: Floats, rhs: Floats, start: Floats | None, tol: float
-) -> Solution | None:
+def _converge(matrix: Sparse, rhs: Floats, start: Floats | None) -> Solution | None:
     """Conjugate gradients' answer, if its error is provably small."""
-    n = len(diagonal)
-    solver = ConjugateGradients((diags_array(diagonal) - weights).tocsr())
+    n, diagonal = len(rhs), matrix.diagonal()
     rhs = np.column_stack([rhs, diagonal])
     if start is not None:
         start = np.column_stack([start, np.zeros(n)])
+    tol = LARGE_GRAPH_TOLERANCE if n > DENSE_ROWS else ERROR_TOLERANCE
     longest_walk = np.inf
-    for values, residuals in islice(solver.iterates(rhs, start), 300 + int(2 * np.sqrt(n))):
-        if np.isinf(longest_walk) and residuals[-1] < 0.25:
-            longest_walk = 2 * values[:, -1].max()
-        if np.isfinite(longest_walk) and residuals[:-1].max() <= max(tol / longest_walk, ROUNDING):
+    for state in _attempts(matrix, rhs, start):
+        if np.isinf(longest_walk) and state.residuals[-1] < 0.25:
+            longest_walk = 2 * state.shuffled[:, -1].max()
+        enough = max(tol / longest_walk, ROUNDING)
+        if np.isfinite(longest_walk) and state.residuals[:-1].max() <= enough:
             break
-    residuals = (np.abs(solver.residual(rhs, values)) / diagonal[:, None]).max(axis=0)
-    worst = residuals[:-1].max()
-    error = (worst + ROUNDING) * np.abs(values[:, -1]).max() / (1 - residuals[-1])
-    allowed = max(tol, LARGE_GRAPH_TOLERANCE) if n > DENSE_ROWS else tol
-    return Solution(values[:, :-1], float(worst)) if 0 <= error <= allowed else None
+    values = state.values
+    # The iteration's own residual drifts from the true one, so the bound uses a fresh product.
+    misfit = np.abs(matrix @ values - rhs) / diagonal[:, None]
+    worst = misfit[:, :-1].max()
+    error = (worst + ROUNDING) * np.abs(values[:, -1]).max() / (1 - misfit[:, -1].max())
+    return Solution(values[:, :-1], float(worst)) if 0 <= error <= tol else None

@@ -118,12 +118,10 @@ class LinearSystem:
 
     def _solve_by_conjugate_gradients(self, rhs: Floats) -> Floats:
         allowed = ITERATION_TOLERANCE * np.abs(rhs).max(axis=0) / self.matrix.diagonal().max()
-        for values, residuals in islice(  # noqa: B007
-            self._conjugate_gradients.iterates(rhs, None), MAX_ITERATIONS
-        ):
-            if (residuals <= allowed).all():
+        for state in islice(self._conjugate_gradients.iterates(rhs, None), MAX_ITERATIONS):
+            if (state.residuals <= allowed).all():
                 break
-        return values
+        return state.values
 
     def _solve_by_krylov(self, rhs: Floats) -> Floats:
         # Each column starts with the slow directions that the columns before it found.

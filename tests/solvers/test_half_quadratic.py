@@ -5,6 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from sslkit import GLR, GLRMCC
+from sslkit.solvers import half_quadratic
 from sslkit.solvers.half_quadratic import iterates, objective
 from sslkit.solvers.rounding import round_greedily
 
@@ -94,3 +95,15 @@ def test_a_wrong_label_gets_the_least_weight_and_is_corrected():
     assert model.transduction_[4] == 0
     assert model.label_weights_[4] < 0.5 < np.delete(model.label_weights_[::2], 2).min()
     assert not model.label_weights_[1::2].any()
+
+
+def test_rough_steps_on_a_large_graph_reach_the_same_point(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(700, 5))
+    y = np.where(np.arange(700) < 100, X[:, :3].argmax(axis=1), -1)
+    exact = GLRMCC(tol=1e-6).fit(X, y)
+    monkeypatch.setattr(half_quadratic, "DENSE_ROWS", 100)
+    rough = exact.with_labels(y)
+    assert rough.converged_
+    assert np.diff(rough.objective_history_).min() > -1e-10
+    assert rough.objective_history_[1] != exact.objective_history_[1]
+    np.testing.assert_allclose(rough.scores_, exact.scores_, atol=1e-5)

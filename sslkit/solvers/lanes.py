@@ -1,0 +1,90 @@
+"""Four doubles in one register, for numba kernels.
+
+numba vectorises long loops only, and a row of scores has a few classes. These intrinsics let a
+kernel say what it means. LLVM lowers them on any processor.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+LANES = 4
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+
+
+class _Lanes(types.Type):
+    pass
+
+
+_lanes = _Lanes("Lanes")
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
+    table = context.make_array(kinds[0])(context, builder, values[0])
+    row, panel = (context.cast(builder, values[i], kinds[i], types.intp) for i in (1, 2))
+    column = builder.mul(panel, panel.type(LANES))
+    first = cgutils.get_item_pointer(context, builder, kinds[0], table, [row, column])
+    return builder.bitcast(first, _VECTOR.as_pointer())
+
+
+def _call(builder: Any, name: str, *values: Any) -> Any:
+    kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(values))
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")
+    return builder.call(function, values)
+
+
+@intrinsic
+def load(typing: Any, table: Any, row: Any, panel: Any) -> Any:
+    """``table[row, 4 * panel : 4 * panel + 4]`` of a C-ordered float64 table."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature.args, values), align=8)
+
+    return _lanes(table, row, panel), build
+
+
+@intrinsic
+def store(typing: Any, table: Any, row: Any, panel: Any, lanes: Any) -> Any:
+    """The reverse of ``load``."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[3], _address(context, builder, signature.args, values), align=8)
+
+    return types.void(table, row, panel, lanes), build
+
+
+@intrinsic
+def repeat(typing: Any, number: Any) -> Any:
+    """One number in every lane."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = _VECTOR(None)
+        for lane in range(LANES):
+            lanes = builder.insert_element(lanes, values[0], ir.IntType(32)(lane))
+        return lanes
+
+    return _lanes(types.float64), build
+
+
+@intrinsic
+def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(builder, "fmuladd", *values)
+
+    return _lanes(a, b, c), build
+
+
+@intrinsic
+def larger_magnitude(typing: Any, best: Any, other: Any) -> Any:
+    """max(best, abs(other))."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(builder, "maxnum", values[0], _call(builder, "fabs", values[1]))
+
+    return _lanes(best, other), build
