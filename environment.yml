@@ -23,6 +23,7 @@ dependencies:
   # The book
   - cvxpy>=1.5
   - ipykernel>=6.29
+  - ipywidgets>=8
   - jupyter-book>=1.0.4,<2
   - mpmath>=1.3
   - papermill>=2.6
