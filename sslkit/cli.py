@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 
 import matplotlib
+import pandas as pd
 
-from sslkit.experiments.runner import COLUMNS, run
+from sslkit.experiments.runner import Results, run
 from sslkit.files import replacing
 from sslkit.report.catalogue import CATALOGUE
 from sslkit.report.provenance import Notice, figure_or_notice, provenance
 from sslkit.report.reproduction import Options, Reproduction
-from sslkit.report.tables import judge
+from sslkit.report.tables import Table, judge
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,7 +26,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     matplotlib.use("Agg")
     try:
         arguments.out.mkdir(parents=True, exist_ok=True)
-        complete = [_reproduce(CATALOGUE[name], arguments) for name in arguments.names or CATALOGUE]
+        done: dict[str, Results] = {}
+        complete = [
+            _reproduce(entry, _results(entry, arguments, done), arguments.out)
+            for entry in (CATALOGUE[name] for name in arguments.names or CATALOGUE)
+        ]
     except (OSError, ValueError) as error:
         print(f"sslkit: error: {error}", file=sys.stderr)
         return 1
@@ -58,39 +63,42 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _reproduce(entry: Reproduction, arguments: argparse.Namespace) -> bool:
-    """Print and write one table or figure, and say whether all of it could be made."""
-    print(f"\n{entry.name}: {entry.title}", flush=True)
-    results = run(
-        entry.protocols(Options(arguments.full, arguments.frgc)),
-        n_trials=arguments.n_trials,
-        seed=arguments.seed,
-        n_jobs=arguments.n_jobs,
-        verbose=1,
-        save_to=arguments.save_to,
-    )
-    trials = results.trials
+def _results(
+    entry: Reproduction, arguments: argparse.Namespace, done: dict[str, Results]
+) -> Results:
+    """Run the protocols that an earlier name has not already put in ``done``."""
+    protocols = entry.protocols(Options(arguments.full, arguments.frgc))
+    for protocol in protocols:
+        if protocol.name not in done:
+            done[protocol.name] = run(
+                [protocol],
+                n_trials=arguments.n_trials,
+                seed=arguments.seed,
+                n_jobs=arguments.n_jobs,
+                verbose=1,
+                save_to=arguments.save_to,
+            )
+    return Results.join([done[protocol.name] for protocol in protocols])
+
+
+def _reproduce(entry: Reproduction, results: Results, out: Path) -> bool:
+    """Print and write one table or figure, and say whether it could be made."""
+    print(f"{entry.name}: {entry.title}", end="\n\n")
+    trials, notice = results.trials, provenance(results)
     figure = figure_or_notice(partial(entry.draw, trials)) if entry.draw else None
     if isinstance(figure, Notice):
-        print(figure)
+        print(figure, end="\n\n")
         return False
-    notice = provenance(results)
-    for part in (
-        notice,
-        entry.tabulate(trials) if entry.tabulate else "",
-        judge(entry.claims, trials),
-    ):
-        if text := str(part):
-            print(text, end="\n\n")
-    columns = [
-        *(name for name in COLUMNS if name in trials),
-        *trials.columns.difference(COLUMNS, sort=False),
-    ]
-    with replacing(arguments.out / f"{entry.name}.csv") as scratch:
-        trials[columns].to_csv(scratch, index=False)
+    table = entry.tabulate(trials) if entry.tabulate else ""
+    for text in filter(None, map(str, (notice, table, judge(entry.claims, trials)))):
+        print(text, end="\n\n", flush=True)
+    if trials.empty and isinstance(table, Table):
+        trials = pd.DataFrame(table.rows, columns=table.header)
+    with replacing(out / f"{entry.name}.csv") as scratch:
+        trials.to_csv(scratch, index=False)
     if figure is not None:
         if notice.warnings:
             figure.suptitle("Drawn from recorded trials: the data were not available", fontsize=9)
-        with replacing(arguments.out / f"{entry.name}.png") as scratch:
+        with replacing(out / f"{entry.name}.png") as scratch:
             figure.savefig(scratch)
     return True

@@ -28,13 +28,16 @@ class Finding:
     note: str
 
 
+Test = Callable[[pd.DataFrame], Finding]
+
+
 @dataclass(frozen=True)
 class Claim:
     """A statement, with an id like ``glr-mcc-claim-<slug>``, and its test on a table of trials."""
 
     item: str
     statement: str
-    test: Callable[[pd.DataFrame], Finding]
+    test: Test
 
 
 def select(trials: pd.DataFrame, **where: Any) -> pd.DataFrame:

@@ -1,9 +1,9 @@
 """Run protocols: compute when the data can be had, and read the record when it cannot."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -23,6 +23,15 @@ class Results:
 
     trials: pd.DataFrame
     origins: tuple[Origin, ...]
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """The trials of several runs in one table, with the common columns first."""
+        tables = [part.trials for part in parts] or [pd.DataFrame(columns=COLUMNS)]
+        trials = pd.concat(tables, ignore_index=True)
+        common = [name for name in COLUMNS if name in trials]
+        trials = trials[list(dict.fromkeys([*common, *trials.columns]))]
+        return cls(trials, tuple(origin for part in parts for origin in part.origins))
 
 
 def run(
@@ -44,7 +53,7 @@ def run(
         raise ValueError(f"save_to must name a folder, or be empty, got {save_to!r}.")
     asked: dict[str, Any] = {"n_trials": n_trials, "seed": seed}
     changes = {name: value for name, value in asked.items() if value is not None}
-    origins, tables = [], []
+    parts = []
     for protocol in [replace(protocol, **changes) for protocol in protocols]:
         try:
             origin, trials = compute(protocol, n_jobs, verbose)
@@ -52,10 +61,8 @@ def run(
             origin, trials = _recall(protocol, reason)
         if save_to and not origin.unavailable:
             records.write_record(Path(save_to), origin, trials)
-        origins.append(origin)
-        tables.append(trials)
-    trials = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS)
-    return Results(trials, tuple(origins))
+        parts.append(Results(trials, (origin,)))
+    return Results.join(parts)
 
 
 def compute(protocol: Protocol, n_jobs: int = -1, verbose: int = 0) -> tuple[Origin, pd.DataFrame]:

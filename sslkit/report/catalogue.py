@@ -1,10 +1,12 @@
 """Every table and figure that can be reproduced by name."""
 
 from sslkit.experiments.protocol import Protocol
+from sslkit.report.glr_mcc import reproductions as glr_mcc
 from sslkit.report.reproduction import Options, Reproduction
 
 _REPRODUCTIONS: tuple[Reproduction, ...] = (
     # Paper 1, paper 2, then our own.
+    *glr_mcc.REPRODUCTIONS,
 )
 
 CATALOGUE = {reproduction.name: reproduction for reproduction in _REPRODUCTIONS}
