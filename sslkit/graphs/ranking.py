@@ -1,9 +1,9 @@
 """Kernels that pick each query's nearest rows, by exact distances and one rule for ties."""
 
 import numpy as np
-from numba import njit
 
 from sslkit.arrays import Floats, Ints
+from sslkit.compiling import kernel
 
 # Squared distances this close count as equal, and the lower index wins. Otherwise a change of
 # units or of dtype would choose between equally near rows by its rounding.
@@ -11,7 +11,7 @@ TIE = 1e-5
 CHUNK = 64
 
 
-@njit(nogil=True, cache=True, fastmath={"contract", "reassoc"})
+@kernel(fastmath={"contract", "reassoc"})
 def rank_candidates(
     points: Floats,
     queries: Floats,
@@ -46,7 +46,7 @@ def rank_candidates(
                 indices[query, slot], distances[query, slot] = row, distance
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _any_at_most(values: Floats, start: int, bound: float) -> bool:
     """Test a chunk without branches, so that it runs in vector registers."""
     if start + CHUNK > len(values):
@@ -57,7 +57,7 @@ def _any_at_most(values: Floats, start: int, bound: float) -> bool:
     return hits
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def keep_nearest(table: Floats, queries: Ints, rows: Ints, distances: Floats, found: Ints) -> None:
     """Merge a table of distances, from ``queries`` to ``rows``, into each query's sorted best."""
     last = distances.shape[1] - 1
@@ -79,7 +79,7 @@ def keep_nearest(table: Floats, queries: Ints, rows: Ints, distances: Floats, fo
                     worst = distances[query, last]
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def list_within(table: Floats, bounds: Floats, starts: Ints, candidates: Ints) -> None:
     """List the columns of each row of ``table`` that are at most that row's bound."""
     count = 0

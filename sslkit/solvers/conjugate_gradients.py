@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.linalg import lapack
 
 from sslkit.arrays import Floats, Ints, Sparse
+from sslkit.compiling import kernel
 from sslkit.solvers.lanes import LANES, larger_magnitude, load, multiply_add, repeat, store
 from sslkit.solvers.traversal import flood, narrow_structure
 
@@ -19,7 +19,7 @@ from sslkit.solvers.traversal import flood, narrow_structure
 PATCH_RIDGE = 1e-13
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _multiply(
     indptr: Ints, indices: Ints, data: Floats, direction: Floats, image: Floats, curvature: Floats
 ) -> None:
@@ -48,7 +48,7 @@ def _multiply(
             store(curvature, 0, panel, total)
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _descend(
     back: Floats, image: Floats, residual: Floats, scale: Floats, patch: Ints, totals: Floats
 ) -> None:
@@ -66,7 +66,7 @@ def _descend(
             store(totals, largest, panel, larger_magnitude(load(totals, largest, panel), scaled))
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _turn(
     step: Floats,
     keep: Floats,
@@ -88,7 +88,7 @@ def _turn(
             store(direction, row, panel, multiply_add(load(keep, 0, panel), old, new))
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _sum_over_patches(indptr: Ints, indices: Ints, data: Floats, patch: Ints, out: Floats) -> None:
     for row in range(len(patch)):
         for entry in range(indptr[row], indptr[row + 1]):

@@ -9,10 +9,10 @@ after it.
 """
 
 import numpy as np
-from numba import njit
 from scipy.sparse import diags_array
 
 from sslkit.arrays import Floats, Mask, Sparse
+from sslkit.compiling import kernel
 from sslkit.limits import refuse_past
 
 DENSE_ROWS = 8_000
@@ -20,7 +20,7 @@ MAX_FILL = 100_000_000
 PANEL_ROWS = 48
 
 
-@njit(nogil=True, cache=True, fastmath={"contract", "reassoc"}, error_model="numpy")
+@kernel(fastmath={"contract", "reassoc"}, error_model="numpy")
 def _solve_panel(panel: Floats, ground: int) -> None:
     """Rewrite a panel's rows as averages over the columns that lie beyond the panel."""
     for pivot in range(panel.shape[0]):

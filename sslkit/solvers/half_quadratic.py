@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 from tqdm import tqdm
 
 from sslkit.arrays import Floats, Ints, Mask, Sparse
+from sslkit.compiling import kernel
 from sslkit.solvers.elimination import DENSE_ROWS
 from sslkit.solvers.laplacian import SMALLEST_WEIGHT, solve_laplacian
 from sslkit.solvers.rounding import round_greedily
@@ -31,7 +31,7 @@ class Ascent(NamedTuple):
     converged: bool
 
 
-@njit(nogil=True, cache=True, fastmath={"contract", "reassoc"})
+@kernel(fastmath={"contract", "reassoc"})
 def _squared_differences(indptr: Ints, indices: Ints, values: Floats, out: Floats) -> None:
     for row in range(len(values)):
         for entry in range(indptr[row], indptr[row + 1]):

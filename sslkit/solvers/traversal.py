@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from sslkit.arrays import Ints, Mask, Sparse
+from sslkit.compiling import kernel
 
 
 class Flood(NamedTuple):
@@ -15,7 +15,7 @@ class Flood(NamedTuple):
     hops: Ints
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _flood(indptr: Ints, indices: Ints, queue: Ints, n_seeds: int, seed: Ints, hops: Ints) -> None:
     head, tail = 0, n_seeds
     while head < tail:
