@@ -16,17 +16,16 @@ latex:
   use_jupyterbook_latex: false
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.autosummary
-    - sphinx.ext.napoleon
-    - sphinx.ext.mathjax
-    - sphinx-mathjax-offline
-    - sphinx_proof
   local_extensions:
     bookbuild: book/_ext
   recursive_update: true
   config:
+    # In full, to leave out sphinx-thebe, whose script is included twice and throws on every page.
+    extensions:
+      [myst_nb, sphinx_book_theme, sphinx_external_toc, sphinx_design, sphinx_togglebutton,
+       sphinx_copybutton, sphinx_proof, sphinxcontrib.bibtex, sphinx.ext.autodoc,
+       sphinx.ext.autosummary, sphinx.ext.napoleon, sphinx.ext.mathjax, sphinx-mathjax-offline,
+       sphinx_comments, jupyter_book, bookbuild]
     language: en
     autodoc_member_order: bysource
     autodoc_typehints: none

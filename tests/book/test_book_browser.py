@@ -27,7 +27,7 @@ INSPECT = r"""async () => {
   await window.MathJax?.startup?.promise;
   await document.fonts.ready;
   const all = selector => [...document.querySelectorAll(selector)];
-  const prose = document.querySelector("article").cloneNode(true);
+  const prose = document.querySelector("main").cloneNode(true);
   prose.querySelectorAll("pre, code, script, style, mjx-container").forEach(e => e.remove());
   const maths = "mjx-merror, [mathcolor=red], .math:not(:has(mjx-container))";
   const root = document.documentElement;
@@ -120,10 +120,10 @@ def test_each_kind_of_fault_is_noticed(page, site, tmp_path):
     shutil.copytree(HTML / "_static" / "mathjax", tmp_path / "mathjax")
     (tmp_path / "bad.html").write_text(
         rf"""<script src="mathjax/tex-chtml.js"></script><script>undefinedName()</script>
-        <article><span class="math">\(\frac{{1}}\)</span> <span class="math">\(\nosuch\)</span>
+        <main><article><span class="math">\(\frac{{1}}\)</span> <span class="math">\(\nosuch\)</span>
         <p class="mathjax_ignore">\(x\)</p> <img src="lost.png"> <a href="#lost">lost</a>
         <script src="{site}_static/doctools.js"></script> <p style="width: 3000px">wide</p>
-        </article>"""
+        </article></main>"""
     )
     with serving(tmp_path) as other_site:
         found = [fault.partition(":")[0] for fault in faults(page, other_site, tmp_path, "bad")]
