@@ -52,7 +52,7 @@ class KernelClassifier(GraphClassifier):
         # In a small set the tenth neighbour may be most of the way across the data.
         rank = min(WIDTH_NEIGHBOUR, 1 + len(search.points) // 10)
         reach = search.query(rank).squared_distances.max(axis=1, initial=0.0)
-        self.kernel_width_ = 2 * float(np.sqrt(np.median(reach))) or 1.0
+        self.kernel_width_ = 1.5 * float(np.sqrt(np.median(reach))) or 1.0
 
     def _exponents(self, X: Floats) -> Floats:
         """d² / kernel_width² from each row of X to each fitted row."""
@@ -72,7 +72,10 @@ class KernelClassifier(GraphClassifier):
         )
         rows = np.flatnonzero(labelled)
         ridge = self.gamma_ambient * len(rows)
-        self._coefficients, scores = kernel.solve(rows, targets[rows], ridge)
+        weights, scores = kernel.solve(rows, targets[rows], ridge, self._kernel_rows)
+        # The system itself gives the coefficients of K, with no further solve.
+        self._coefficients = -self.smoothing * self._roughen(scores)
+        self._coefficients[rows] += weights
         return scores
 
     def _reached(self, labelled: Mask) -> Mask:

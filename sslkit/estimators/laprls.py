@@ -23,8 +23,8 @@ class LapRLS(KernelClassifier):
     gamma_ambient : float
         γ_A: the larger, the more loosely the labels are fitted.
     kernel_width : float, optional
-        The kernel is exp(-d² / kernel_width²). By default, twice the median distance to a row's
-        tenth neighbour, or to a nearer one in a set of under 90 rows.
+        The kernel is exp(-d² / kernel_width²). By default, 1.5 times the median distance to a
+        row's tenth neighbour, or to a nearer one in a set of under 90 rows.
     n_neighbors : int
     width : float, optional
         The graph's weights are exp(-d² / width²). By default each row has its own width.

@@ -22,7 +22,7 @@ from sslkit.solvers import fixed_point
 from sslkit.solvers.linear import LinearSystem
 from sslkit.solvers.traversal import reached_from
 
-MATRICES = ("subspace", "reconstruction", "codes", "affinity")
+MATRICES = ("affinity", "reconstruction", "subspace", "codes")
 
 
 class SANFSP(GraphClassifier):
@@ -31,7 +31,7 @@ class SANFSP(GraphClassifier):
     Eq. 5 gives the codes, which fold into weights A between rows (``graph_``). The scores are
     the fixed point of F = αMF + (1 - α)Y, solved directly, and new rows are scored by Eq. 22. The
     paper's setting is ``SANFSP(None, alpha=0.9, matrix="reconstruction", anchor="all")``, which
-    fails on data with few features. On images, try ``SANFSP(None, matrix="affinity")``.
+    fails on data with few features. On images, try all lines with the other defaults.
 
     Among candidates, memory grows with rows x (features + candidates + classes), time a little
     faster, and the limits are those of :class:`GLR`. Over all lines, time grows with the cube of
@@ -45,10 +45,10 @@ class SANFSP(GraphClassifier):
         takes all lines, as the paper does.
     alpha : float
         Between 0 and 1: the larger, the further a label spreads. Eq. 14's μ is 2(1 - α)/α.
-    matrix : {"subspace", "reconstruction", "codes", "affinity"}
-        The M. "subspace" minimises Eq. 13. "reconstruction" is A + A' - A'A, and minimises Eq. 12.
-        "codes" is A itself. "affinity" is not in the paper: it spreads over the clipped and
-        squared codes, normalised by degree.
+    matrix : {"affinity", "reconstruction", "subspace", "codes"}
+        The M. "reconstruction" is A + A' - A'A, and minimises Eq. 12. "subspace" minimises Eq. 13.
+        "codes" is A itself. All three can have negative edges. "affinity" is not in the paper, and
+        has none: it holds the clipped and squared codes, normalised by degree.
     anchor : {"labelled", "all"}
         "all" is Eq. 14, which draws every row towards its row of Y. "labelled" is not in the
         paper: it holds the labelled rows at their labels, so a large class cannot outvote them.
@@ -89,7 +89,7 @@ class SANFSP(GraphClassifier):
         n_candidates: int | None = 10,
         *,
         alpha: float = 0.99,
-        matrix: str = "subspace",
+        matrix: str = "affinity",
         anchor: str = "labelled",
         balance: bool = False,
         order: int = 2,

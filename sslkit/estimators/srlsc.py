@@ -22,6 +22,8 @@ class SRLSC(KernelClassifier):
 
     Parameters
     ----------
+    smoothing, gamma_ambient : float
+        As in LapRLS. This L squares small differences, so its smoothing is far larger.
     penalty : float
         The lasso's weight on ‖s‖₁ beside half the squared residual, between 0 and 1.
     coding : {"kernel", "linear"}
@@ -42,11 +44,11 @@ class SRLSC(KernelClassifier):
 
     def __init__(
         self,
-        smoothing: float = 10_000.0,
+        smoothing: float = 1e7,
         *,
-        gamma_ambient: float = 1e-5,
+        gamma_ambient: float = 1e-8,
         kernel_width: float | None = None,
-        penalty: float = 0.3,
+        penalty: float = 0.2,
         coding: str = "kernel",
         class_prior: Any = None,
         unlabelled: Any = -1,

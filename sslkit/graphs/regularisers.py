@@ -50,7 +50,7 @@ def propagation_matrix(L: Sparse) -> Sparse:
 
 def sparse_patches(A: Sparse, threshold: float) -> list[Ints]:
     """Eq. 16's patches: each row, followed by the rows with at least ``threshold`` of its code."""
-    strong = csr_array(A >= threshold)
+    strong = csr_array(threshold <= A)
     mates = np.split(strong.indices, strong.indptr[1:-1])
     return [np.concatenate([[row], others]) for row, others in enumerate(mates)]
 

@@ -18,7 +18,10 @@ COLUMNS_PER_SOLVE = 1_024
 
 
 class DeformedKernel:
-    """``kernel_rows(rows)`` gives rows of the (n, n) kernel K, and ``roughen(F)`` gives LF."""
+    """``kernel_rows(rows)`` gives rows of the (n, n) kernel K, and ``roughen(F)`` gives LF.
+
+    Neither function is kept: its owner holds this object, and a cycle would delay freeing it.
+    """
 
     def __init__(
         self,
@@ -27,7 +30,6 @@ class DeformedKernel:
         roughen: Callable[[Floats], Floats],
         smoothing: float,
     ) -> None:
-        self._kernel_rows, self._roughen, self._smoothing = kernel_rows, roughen, smoothing
         matrix = np.eye(n_rows)
         for block in row_blocks(n_rows, COLUMNS_PER_SOLVE):
             matrix[block] += smoothing * roughen(kernel_rows(np.arange(n_rows)[block]).T).T
@@ -35,17 +37,16 @@ class DeformedKernel:
         self._columns = np.empty((n_rows, n_rows))
         self._known = np.zeros(n_rows, dtype=bool)
 
-    def solve(self, labelled: Ints, targets: Floats, ridge: float) -> tuple[Floats, Floats]:
-        """The coefficients a and the scores Ka, given the ``targets`` of the ``labelled`` rows."""
+    def solve(
+        self, labelled: Ints, targets: Floats, ridge: float, kernel_rows: Callable[[Ints], Floats]
+    ) -> tuple[Floats, Floats]:
+        """The weight of each labelled row's deformed column, and the scores that they sum to."""
         missing = labelled[~self._known[labelled]]
         for block in row_blocks(len(missing), COLUMNS_PER_SOLVE):
             rows = missing[block]
-            self._columns[rows] = self._system.solve(self._kernel_rows(rows).T).values.T
+            self._columns[rows] = self._system.solve(kernel_rows(rows).T).values.T
             self._known[rows] = True
         columns = self._columns[labelled]
         small = columns[:, labelled].T + ridge * np.eye(len(labelled))
         weights = LinearSystem(small).solve(targets).values
-        scores = columns.T @ weights
-        coefficients = -self._smoothing * self._roughen(scores)
-        coefficients[labelled] += weights
-        return coefficients, scores
+        return weights, columns.T @ weights
