@@ -9,6 +9,9 @@ import numpy as np
 from sslkit.arrays import Floats, Ints
 from sslkit.reference.solving import DEFAULT_SOLVER, minimise
 
+# A direction this short beside the data's range is the rounding of two equal points.
+ROUNDING = 1e-12
+
 
 class Projections(NamedTuple):
     """A point's projections on m feature spaces, each spanned by P rows of the data."""
@@ -35,7 +38,7 @@ def projections(x: Floats, X: Floats, order: int = 2, without: int | None = None
     endpoints = np.array(list(combinations(others, order)))
     directions = X[endpoints[:, 1:]] - X[endpoints[:, :1]]
     if order > 1:
-        spanning = np.linalg.matrix_rank(directions) == order - 1
+        spanning = np.linalg.matrix_rank(directions, tol=ROUNDING * np.ptp(X)) == order - 1
         endpoints, directions = endpoints[spanning], directions[spanning]
     offsets = (x - X[endpoints[:, 0]])[:, :, None]
     steps = np.linalg.solve(directions @ directions.mT, directions @ offsets)[:, :, 0]
