@@ -22,10 +22,10 @@ sphinx:
   config:
     # In full, to leave out sphinx-thebe, whose script is included twice and throws on every page.
     extensions:
-      [myst_nb, sphinx_book_theme, sphinx_external_toc, sphinx_design, sphinx_togglebutton,
-       sphinx_copybutton, sphinx_proof, sphinxcontrib.bibtex, sphinx.ext.autodoc,
-       sphinx.ext.autosummary, sphinx.ext.napoleon, sphinx.ext.mathjax, sphinx-mathjax-offline,
-       sphinx_comments, jupyter_book, bookbuild]
+      [sphinx_togglebutton, sphinx_copybutton, myst_nb, jupyter_book, sphinx_comments,
+       sphinx_external_toc, sphinx_design, sphinx_book_theme, sphinx_proof, sphinxcontrib.bibtex,
+       sphinx.ext.autodoc, sphinx.ext.autosummary, sphinx.ext.napoleon, sphinx.ext.mathjax,
+       sphinx-mathjax-offline, bookbuild]
     language: en
     autodoc_member_order: bysource
     autodoc_typehints: none
@@ -45,6 +45,8 @@ sphinx:
     # A new version of any of these runs every notebook again. The provenance page lists them.
     notebook_packages:
       [sslkit, numpy, scipy, scikit-learn, numba, joblib, pandas, matplotlib, pillow, h5py,
-       openpyxl, cvxpy, clarabel, mpmath, papermill, ipykernel, myst-nb, jupyter-book]
+       faiss-cpu, openpyxl, cvxpy, clarabel, mpmath, papermill, ipykernel, myst-nb, jupyter-book]
+    # Folders that one notebook depends on, beside the package and the data.
+    notebook_reads: {performance: [benchmarks]}
     # Two notebooks run at a time. These start first, so that no long one is left for the end.
-    notebook_longest_first: [glr-mcc-tables, glr-mcc-faces]
+    notebook_longest_first: [sanfsp-faces, glr-mcc-tables, sanfsp-objects, sanfsp-ablation, glr-mcc-faces]

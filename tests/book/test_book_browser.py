@@ -120,7 +120,8 @@ def test_each_kind_of_fault_is_noticed(page, site, tmp_path):
     shutil.copytree(HTML / "_static" / "mathjax", tmp_path / "mathjax")
     (tmp_path / "bad.html").write_text(
         rf"""<script src="mathjax/tex-chtml.js"></script><script>undefinedName()</script>
-        <main><article><span class="math">\(\frac{{1}}\)</span> <span class="math">\(\nosuch\)</span>
+        <main><article>
+        <span class="math">\(\frac{{1}}\)</span> <span class="math">\(\nosuch\)</span>
         <p class="mathjax_ignore">\(x\)</p> <img src="lost.png"> <a href="#lost">lost</a>
         <script src="{site}_static/doctools.js"></script> <p style="width: 3000px">wide</p>
         </article></main>"""

@@ -25,6 +25,9 @@ Counts: {tally}`glr-mcc-eq`, {tally}`glr-mcc-eq: holds`; {outcome}`glr-mcc-eq-3`
 ```{provenance} results
 ```
 
+```{provenance} data
+```
+
 ```{provenance} notebooks
 ```
 """
@@ -32,6 +35,7 @@ CHECK = """
 from IPython.display import display
 verdict = {"item": "glr-mcc-eq-3", "title": "Eq. 3", "outcome": "misprinted", "note": "a|b <i>*c*"}
 origin = {"result": "figure-9", "dataset": "usps", "source": "record", "seed": 7, "trials": n}
+origin["checksum"] = "c0ffee"
 print("✓ checked with", n)
 metadata = {"text/html": {"scorecard": [verdict], "provenance": [origin]}}
 display({"text/html": "<p>done</p>"}, raw=True, metadata=metadata)
@@ -102,9 +106,10 @@ def test_the_scorecard_links_each_verdict_to_its_cell(book):
 
 
 def test_provenance_reports_sources_and_seeds(book):
-    results, notebooks = page(book, "book/index").select(".provenance")
+    results, data, notebooks = page(book, "book/index").select(".provenance")
     cells = [cell.text for cell in results.select("td")]
     assert cells == ["figure-9", "usps", "read from the record", "5", "7"]
+    assert [cell.text for cell in data.select("td")] == ["usps", "c0ffee"]
     assert "seed=4" in notebooks.text
 
 

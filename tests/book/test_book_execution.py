@@ -78,13 +78,14 @@ def test_other_edits_run_it_again(change, runner, job, started, write_notebook, 
     assert started == ["a", "a"]
 
 
-def test_a_file_named_by_a_parameter_is_watched(runner, started, write_notebook, tmp_path):
+def test_a_file_of_one_notebook_runs_that_one_again(runner, job, started, write_notebook, tmp_path):
     table = tmp_path / "mine.csv"
-    notebook = write_notebook(tmp_path / "a.ipynb", parameters="path = None")
+    named = Job(write_notebook(tmp_path / "b.ipynb", parameters="path = ''"), {"path": str(table)})
+    declared = Job(write_notebook(tmp_path / "c.ipynb"), reads=[table])
     for content in ("1", "1", "2"):
         table.write_text(content)
-        runner.run_all([Job(notebook, {"path": str(table)})])
-    assert started == ["a", "a"]
+        runner.run_all([job, named, declared])
+    assert sorted(started) == ["a", "b", "b", "c", "c"]
 
 
 def test_profiles_keep_their_own_runs(runner, job, started):

@@ -8,6 +8,7 @@ from . import build, commands, provenance, scorecard
 def setup(app: Sphinx) -> None:
     app.add_config_value("notebook_packages", [], "env")
     app.add_config_value("notebook_longest_first", [], "env")
+    app.add_config_value("notebook_reads", {}, "env")
     # After sphinx-external-toc, which reads the table of contents at priority 900.
     app.connect("config-inited", build.configure, priority=950)
     app.connect("env-get-outdated", build.execute_notebooks)

@@ -27,7 +27,6 @@ class Build:
     profile: str
     runs: dict[str, Run]
     versions: dict[str, str]
-    data: dict[str, str]
     whole_book: bool
 
 
@@ -47,42 +46,54 @@ def configure(app: Sphinx, config: Config) -> None:
         config.suppress_warnings += ["ref", "myst.xref_missing", "bibtex.key_not_found"]
 
 
-def execute_notebooks(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
-    root, config = Path(app.srcdir), app.config
-    profile = os.environ.get("PROFILE") or "default"
-    notebooks = {
-        path.relative_to(root).with_suffix("").as_posix(): path
-        for folder in ("notebooks", "book")
-        for path in sorted((root / folder).glob("*.ipynb"))
-    }
-    names = {path.stem for path in notebooks.values()}
+def find_jobs(root: Path, config: Config, profile: str) -> dict[str, Job]:
+    """Every notebook with its profile's parameters, keyed by page."""
+    paths = sorted([*root.glob("notebooks/*.ipynb"), *root.glob("book/*.ipynb")])
+    names = {path.stem for path in paths}
     settings = read_profile(root / "notebooks" / "profiles.yml", profile, names)
-    jobs = {doc: Job(path, settings.get(path.stem, {})) for doc, path in notebooks.items()}
+    return {
+        f"{path.parent.name}/{path.stem}": Job(
+            path,
+            settings.get(path.stem, {}),
+            [root / folder for folder in config.notebook_reads.get(path.stem, [])],
+        )
+        for path in paths
+    }
 
-    installed = versions(config.notebook_packages)
-    source = checksums(Path(sslkit.__file__).parent)
+
+def make_runner(root: Path, installed: dict[str, str]) -> Runner:
     data = [root / "data", pooch.os_cache("sslkit")]
     if folder := data_folder():
         # Notebooks run elsewhere, where a relative path would name another folder.
         data.append(folder.resolve())
         os.environ["SSLKIT_DATA"] = str(data[-1])
-    runner = Runner(
+    source = checksums(Path(sslkit.__file__).parent)
+    return Runner(
         cache=root / "_build" / "executed",
         software=digest([source, installed, os.environ.get("SSLKIT_OFFLINE")]),
         data=data,
         records=root / "data" / "records" if os.environ.get("RECORD") == "1" else None,
     )
 
+
+def execute_notebooks(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
+    root, config = Path(app.srcdir), app.config
+    profile = os.environ.get("PROFILE") or "default"
+    jobs = find_jobs(root, config, profile)
+    installed = versions(config.notebook_packages)
+    runner = make_runner(root, installed)
+
     pages = [doc for doc in config.external_site_map if doc in jobs]
     rank = {name: place for place, name in enumerate(config.notebook_longest_first)}
     queue = sorted(pages, key=lambda doc: rank.get(jobs[doc].path.stem, len(rank)))
     finished = dict(zip(queue, runner.run_all([jobs[doc] for doc in queue]), strict=True))
-    runs = {doc: finished[doc] for doc in pages}
     whole_book = is_whole_book(config)
-    if not whole_book:
+    if whole_book:
+        runs = {doc: finished[doc] for doc in pages}
+    else:
         # A preview of one page takes the other notebooks' verdicts from their last runs.
         runs = {doc: run for doc, job in jobs.items() if (run := runner.stored(job))}
-    builds[env] = Build(root, profile, runs, installed, runner.data_checksums(), whole_book)
+    builds[env] = Build(root, profile, runs, installed, whole_book)
     # Sphinx forgets the warnings of a page that it does not read again.
     return sorted(env.found_docs)
 

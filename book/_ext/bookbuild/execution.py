@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
@@ -37,10 +38,11 @@ class NotebookError(SphinxError):
 
 @dataclass(frozen=True)
 class Job:
-    """A notebook, and the parameters to run it with."""
+    """A notebook, the parameters to run it with, and any folder that it alone reads."""
 
     path: Path
     parameters: dict[str, Any] = field(default_factory=dict)
+    reads: Sequence[Path] = ()
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,7 @@ class Runner:
         """A current run of each job. Jobs start in the order given."""
         for job in jobs:
             check_parameters(job.path, job.parameters)
-        before = self.data_checksums()
+        before = self._data_checksums()
         pool = ThreadPoolExecutor(AT_A_TIME)
         futures = [pool.submit(self._current_run, job, before) for job in jobs]
         try:
@@ -140,7 +142,7 @@ class Runner:
         entry = self._entry(job)
         return Run(**json.loads(entry.read_text("utf-8"))) if entry.exists() else None
 
-    def data_checksums(self) -> dict[str, str]:
+    def _data_checksums(self) -> dict[str, str]:
         return {file: sha for folder in self.data for file, sha in checksums(folder).items()}
 
     def _entry(self, job: Job) -> Path:
@@ -159,9 +161,9 @@ class Runner:
             )
             for cell in code_cells(nbformat.read(job.path, 4))
         ]
-        texts = [value for value in job.parameters.values() if isinstance(value, str)]
-        named_files = [checksums(Path(text)) for text in texts if Path(text).is_absolute()]
-        return digest([code, job.parameters, named_files, self.software])
+        named = [Path(value) for value in job.parameters.values() if isinstance(value, str)]
+        files = [checksums(path) for path in [*job.reads, *named] if path.is_absolute()]
+        return digest([code, job.parameters, files, self.software])
 
     def _current_run(self, job: Job, data: dict[str, str]) -> Run:
         key = self._key(job)
@@ -186,7 +188,7 @@ class Runner:
         """Keep these jobs' runs current in spite of the build's own downloads and records."""
         written = {
             file: sha
-            for file, sha in self.data_checksums().items()
+            for file, sha in self._data_checksums().items()
             if file not in before or (self.records and Path(file).is_relative_to(self.records))
         }
         for job in jobs if written else []:

@@ -57,8 +57,12 @@ def results(build: Build) -> str:
 
 
 def data(build: Build) -> str:
-    rows = [(text(Path(file).name), f"`{sha}`") for file, sha in build.data.items()]
-    return table(["File", "SHA-256"], dict.fromkeys(rows))
+    rows = {
+        (text(entry["dataset"]), f"`{entry['checksum']}`")
+        for run in build.runs.values()
+        for _, entry in run.reported("provenance")
+    }
+    return table(["Data", "SHA-256"], sorted(rows))
 
 
 def versions(build: Build) -> str:
