@@ -54,10 +54,10 @@ class Cells:
     def __init__(self, scan: Scan) -> None:
         self._convert, self._sketch = scan.convert, Sketch(scan.points)
         self._points = self._sketch(scan.points)
-        n, width = self._points.shape
+        self.n_rows, width = self._points.shape
         means = faiss.Kmeans(
             width,
-            int(np.sqrt(n)),
+            int(np.sqrt(self.n_rows)),
             niter=8,
             seed=0,
             min_points_per_centroid=1,
@@ -115,7 +115,8 @@ class TunedCells(NamedTuple):
 
     @property
     def block_rows(self) -> int:
-        return int(np.clip(2**22 // (self.kept + self.visits), 256, 9_000))
+        # Large blocks give each cell enough visitors for a quick product.
+        return min(self.cells.n_rows // 8 + 1, 2**22 // (self.kept + self.visits) + 1)
 
     def propose(self, queries: Floats, k: int) -> Candidates:
         return Candidates.from_table(self.cells.search(queries, k, self.visits, max(k, self.kept)))

@@ -12,11 +12,19 @@ from scipy.linalg import lapack
 
 from sslkit.arrays import Floats, Ints, Sparse
 from sslkit.compiling import kernel
-from sslkit.solvers.lanes import LANES, larger_magnitude, load, multiply_add, repeat, store
-from sslkit.solvers.traversal import flood, narrow_structure
+from sslkit.solvers.lanes import (
+    LANES,
+    larger_magnitude,
+    load,
+    multiply_add,
+    prefetch,
+    repeat,
+    store,
+)
+from sslkit.solvers.patches import patches
+from sslkit.solvers.traversal import narrow_structure
 
-# Keeps the patches' matrix positive definite where rounding hides a weak tie to the labels.
-PATCH_RIDGE = 1e-13
+LOOK_AHEAD = 32
 
 
 @kernel()
@@ -24,13 +32,16 @@ def _multiply(
     indptr: Ints, indices: Ints, data: Floats, direction: Floats, image: Floats, curvature: Floats
 ) -> None:
     """image = A direction, and each column's product of the two is added to ``curvature``."""
-    panels = direction.shape[1] // LANES
+    panels, last = direction.shape[1] // LANES, np.uint64(len(indices) - 1)
     for row in range(len(direction)):
         # Three panels at a time share each entry's load, and the guess of where the row ends.
         for panel in range(0, panels - 2, 3):
             a = b = c = repeat(0.0)
             for entry in range(indptr[row], indptr[row + 1]):
                 weight, column = repeat(data[entry]), indices[entry]
+                ahead = indices[min(np.uint64(entry + LOOK_AHEAD), last)]
+                prefetch(direction, ahead, panel)
+                prefetch(direction, ahead, panel + 2)
                 a = multiply_add(weight, load(direction, column, panel), a)
                 b = multiply_add(weight, load(direction, column, panel + 1), b)
                 c = multiply_add(weight, load(direction, column, panel + 2), c)
@@ -88,21 +99,6 @@ def _turn(
             store(direction, row, panel, multiply_add(load(keep, 0, panel), old, new))
 
 
-@kernel()
-def _sum_over_patches(indptr: Ints, indices: Ints, data: Floats, patch: Ints, out: Floats) -> None:
-    for row in range(len(patch)):
-        for entry in range(indptr[row], indptr[row + 1]):
-            out[patch[row], patch[indices[entry]]] += data[entry]
-
-
-def patches(matrix: Sparse) -> Ints:
-    """Number each row by its nearest of about 2√n seeds; rows out of reach share a last patch."""
-    n = matrix.shape[0]
-    count = min(int(2 * np.sqrt(n)), n // 16 + 1)
-    patch = flood(matrix, np.random.default_rng(0).choice(n, count, replace=False)).seed
-    return np.where(patch < 0, count, patch).astype(np.uint32)
-
-
 def _ratio(above: Floats, below: Floats) -> Floats:
     """Zero for a column that is already solved."""
     return np.divide(above, below, out=np.zeros_like(above), where=below > 0)
@@ -112,17 +108,14 @@ class ConjugateGradients:
     """A matrix with its preconditioner."""
 
     def __init__(self, matrix: Sparse) -> None:
-        patch = patches(matrix)
+        patch, coarse = patches(matrix)
         # With each patch's rows side by side, a product reads memory that is mostly in cache.
         self._order = np.argsort(patch.astype(np.uint16), kind="stable")
         self._position = np.empty(len(patch), dtype=np.uint32)
         self._position[self._order] = np.arange(len(patch))
         rows = matrix[self._order]
         self._matrix = (narrow_structure(rows)[0], self._position.take(rows.indices), rows.data)
-        self._patch, diagonal = patch[self._order], matrix.diagonal()[self._order]
-        self._scale = 1 / diagonal
-        coarse = np.diag(PATCH_RIDGE * np.bincount(self._patch, diagonal))
-        _sum_over_patches(*self._matrix, self._patch, coarse)
+        self._patch, self._scale = patch[self._order], 1 / matrix.diagonal()[self._order]
         self._coarse_factor = lapack.dpotrf(coarse.T, overwrite_a=True)[0]
 
     def iterates(self, rhs: Floats, start: Floats | None) -> Iterator["Iterate"]:

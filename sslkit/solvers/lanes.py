@@ -88,3 +88,16 @@ def larger_magnitude(typing: Any, best: Any, other: Any) -> Any:
         return _call(builder, "maxnum", values[0], _call(builder, "fabs", values[1]))
 
     return _lanes(best, other), build
+
+
+@intrinsic
+def prefetch(typing: Any, table: Any, row: Any, panel: Any) -> Any:
+    """Start to bring what ``load`` would read into cache."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        word, address = ir.IntType(32), _address(context, builder, signature.args, values)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.bitcast(address, kind.args[0]), word(0), word(3), word(1)])
+
+    return types.void(table, row, panel), build

@@ -92,3 +92,14 @@ def test_elimination_refuses_to_fill_memory(monkeypatch):
     weights, label_weights, targets = random_problem(1_500, 0)
     with pytest.raises(SizeLimitError, match="larger width"):
         elimination.eliminate(weights, np.column_stack([label_weights, targets]))
+
+
+def test_a_large_graph_is_solved_without_elimination(monkeypatch):
+    monkeypatch.setattr(elimination, "MAX_FILL", 0)
+    weights, label_weights, targets = random_problem(21_000, 0, n_classes=17)
+    values = solve_laplacian(weights, label_weights, targets).values
+    pulled = weights @ values + label_weights[:, None] * targets
+    np.testing.assert_allclose(
+        pulled / (weights.sum(axis=1) + label_weights)[:, None], values, atol=1e-5
+    )
+    np.testing.assert_allclose(values.sum(axis=1), 1, atol=1e-4)
