@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from numba import njit
+from numba import extending, njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,3 +18,8 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
             return njit(nogil=True, **options)(function)
 
     return compiled
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """numba's ``intrinsic``. Kernels call the result without the definition's first argument."""
+    return extending.intrinsic(definition)

@@ -109,6 +109,11 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         y : array-like of shape (n_rows,)
             Classes, with ``unlabelled`` (-1 by default) or a missing value for the other rows.
         """
+        # Fitting a copy leaves this model whole if the input is bad or the user interrupts.
+        self.__dict__ = vars(copy(self)._fit(X, y))
+        return self._announce_unreached()
+
+    def _fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self._check_parameters()
         if len(shape := getattr(X, "shape", ())) == 2:
             self._check_size(*shape)
@@ -137,7 +142,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"The graph depends on {fixed}: call fit to change them.")
         model = self._twin().set_params(**params)
         model._check_parameters()
-        return model._spread_labels(model._encode(y, len(self._order)))
+        return model._spread_labels(model._encode(y, len(self._order)))._announce_unreached()
 
     def propagate(self, targets: ArrayLike) -> Floats:
         """Return the raw scores F for soft labels on the fitted rows. The model is unchanged.
@@ -218,7 +223,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             size = max(X.max(), -X.min())
             if size > MAX_MAGNITUDE or (reset and 0 < size < 1 / MAX_MAGNITUDE):
                 raise ValueError(f"X reaches {size:.0e}, too extreme to square. Rescale it.")
-            return X.toarray() if sparse.issparse(X) else np.ascontiguousarray(X)
+            return np.ascontiguousarray(X) if isinstance(X, np.ndarray) else X.toarray()
         affinities = sparse.csr_array(X, copy=True)
         if affinities.data.min(initial=0.0) < 0:
             raise ValueError(
@@ -265,18 +270,22 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
 
     def _fill(self, unreached: Mask) -> None:
         if self._precomputed or unreached.all():
-            self._scores[unreached], source = self._prior, "the class prior"
+            self._scores[unreached] = self._prior
         else:
             search = NeighbourSearch(self._X[~unreached], n_jobs=self.n_jobs)
             nearest = search.query(1, self._X[unreached]).indices[:, 0]
             self._scores[unreached] = self._scores[~unreached][nearest]
-            source = "the scores of the nearest reached row"
-        warnings.warn(
-            f"{unreached.sum()} of {len(unreached)} rows are unreached: no path in the graph leads "
-            f"from a label to them. They take {source}, and unreached_ marks them.",
-            UnreachedRowsWarning,
-            stacklevel=4,
-        )
+
+    def _announce_unreached(self) -> Self:
+        if count := self.unreached_.sum():
+            source = "the class prior" if self._precomputed else "the nearest reached row's scores"
+            warnings.warn(
+                f"{count} of {len(self.unreached_)} rows are unreached: no path in the graph leads "
+                f"from a label to them. They take {source}, and unreached_ marks them.",
+                UnreachedRowsWarning,
+                stacklevel=3,
+            )
+        return self
 
     def _probabilities(self, scores: Floats) -> Floats:
         probabilities = to_probabilities(scores, self._prior)

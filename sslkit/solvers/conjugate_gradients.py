@@ -124,7 +124,8 @@ class ConjugateGradients:
         residual = self._packed(rhs)
         direction, image = np.zeros((2, *residual.shape))
         values = np.zeros(residual.shape) if start is None else self._packed(start)
-        step, energy = np.zeros((2, 1, residual.shape[1]))
+        step: Floats = np.zeros((1, residual.shape[1]))
+        energy = np.zeros_like(step)
         if start is not None:
             _multiply(*self._matrix, values, image, np.zeros_like(step))
             residual -= image

@@ -59,7 +59,7 @@ def solve_laplacian(
         the average that defines it. No entry of F is off by more than 1e-7, or 1e-4 with more
         than 8,000 rows to solve for.
     """
-    weights = csr_array(weights, dtype=float)
+    weights = csr_array(weights).astype(np.float64, copy=False)
     if not weights.data.all():
         weights = weights.copy()
         weights.eliminate_zeros()

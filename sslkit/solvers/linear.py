@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import islice
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
@@ -53,7 +53,7 @@ class LinearSystem:
     """
 
     def __init__(self, matrix: Floats | Sparse, *, symmetric: bool = False) -> None:
-        self.matrix = matrix if isinstance(matrix, np.ndarray) else sparse.csr_array(matrix)
+        self.matrix: Any = matrix if isinstance(matrix, np.ndarray) else sparse.csr_array(matrix)
         self.symmetric = symmetric
 
     def solve(self, rhs: Floats) -> Solution:
@@ -76,7 +76,7 @@ class LinearSystem:
 
     @cached_property
     def _norm(self) -> float:
-        return float(abs(self.matrix).sum(axis=1).max())
+        return float(np.abs(self.matrix).sum(axis=1).max())
 
     @cached_property
     def _is_thin(self) -> bool:
@@ -125,7 +125,7 @@ class LinearSystem:
 
     def _solve_by_krylov(self, rhs: Floats) -> Floats:
         # Each column starts with the slow directions that the columns before it found.
-        recycled: list[tuple[Floats, Floats]] = []
+        recycled: list[Any] = []
         return np.column_stack(
             [
                 gcrotmk(self.matrix, column, rtol=ITERATION_TOLERANCE, m=10, CU=recycled)[0]

@@ -41,7 +41,7 @@ def _tour(ties: Floats) -> Ints:
 
 
 def patches(matrix: Sparse) -> Patches:
-    """Group the rows by their nearest of about 2√n seeds; rows out of reach share one more patch."""
+    """Group the rows by their nearest of about 2√n seeds; rows out of reach share a last patch."""
     n = matrix.shape[0]
     count = min(int(2 * np.sqrt(n)), n // 16 + 1)
     seed = flood(matrix, np.random.default_rng(0).choice(n, count, replace=False)).seed

@@ -82,3 +82,12 @@ def test_negative_scores_become_probabilities():
     prior = np.array([0.2, 0.3, 0.5])
     expected = [[0.75, 0, 0.25], [0.75, 0, 0.25], prior]
     np.testing.assert_allclose(to_probabilities(scores, prior), expected)
+
+
+def test_a_failed_fit_leaves_the_fitted_model_whole(estimator, blobs):
+    X, _, y = blobs
+    model = estimator().fit(X, y)
+    before = model.predict_proba(X + 0.1)
+    with pytest.raises(ValueError, match="lengths"):
+        model.fit(X[:50, :2], y)
+    np.testing.assert_array_equal(model.predict_proba(X + 0.1), before)
