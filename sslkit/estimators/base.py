@@ -110,7 +110,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             Classes, with ``unlabelled`` (-1 by default) or a missing value for the other rows.
         """
         # Fitting a copy leaves this model whole if the input is bad or the user interrupts.
-        self.__dict__ = vars(copy(self)._fit(X, y))
+        self.__dict__ = copy(self)._fit(X, y).__dict__
         return self._announce_unreached()
 
     def _fit(self, X: ArrayLike, y: ArrayLike) -> Self:

@@ -1,6 +1,6 @@
 """Ways to propose candidate neighbours. Exact distances then rank what they propose."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -73,7 +73,8 @@ class Scan:
         table = as_rows(queries) @ self._columns
         least = np.full((len(table), k), np.inf, dtype=np.float32)
         found = np.zeros((len(table), k), dtype=np.int32)
-        keep_nearest(table, *(np.arange(n, dtype=np.int32) for n in table.shape), least, found)
+        every_query, every_row = (np.arange(n, dtype=np.int32) for n in table.shape)
+        keep_nearest(table, every_query, every_row, least, found)
         # An entry is too low by at most twice the rounding of both norms.
         own = np.einsum("ij,ij->i", queries, queries)
         slack = 2 * self._rounding * (own + self._columns[-1][found].max(axis=1))
@@ -89,7 +90,7 @@ class Tree:
     block_rows = 4_096
 
     def __init__(self, points: Floats) -> None:
-        self._tree = KDTree(points, balanced_tree=False)
+        self._tree: Any = KDTree(points, balanced_tree=False)
 
     def propose(self, queries: Floats, k: int) -> Candidates:
         table = np.empty((len(queries), 0), dtype=np.int32)
