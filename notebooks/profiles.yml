@@ -1,5 +1,7 @@
 # The parameters that `make book PROFILE=...` passes to each notebook, as notebook: {name: value}.
 # Whatever is not set here keeps the value in the notebook's own parameters cell.
 quick:
+  glr-mcc-tables: {n_trials: 3, survey_trials: 1}
+  glr-mcc-faces: {n_trials: 3}
 
 full:

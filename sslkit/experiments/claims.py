@@ -16,6 +16,8 @@ from scipy import stats
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided"
 LEVEL = 0.05
+# Accuracies move in steps, so a few equal differences can be luck: their interval has no width.
+TRIALS_TO_TRUST_NO_SPREAD = 10
 
 Need = Literal["all", "most"]
 
@@ -94,8 +96,9 @@ def _judge(
     # All cells must pass at once for "all", so that side needs no widening.
     narrow = half_width(differences, LEVEL if need == "all" else LEVEL / n_cells)
     wide = half_width(differences, LEVEL / n_cells)
-    agree = int(((mean - narrow > low) & (mean + narrow < high)).sum())
-    disagree = int(((mean + wide <= low) | (mean - wide >= high)).sum())
+    trusted = (differences.std() > 1e-3) | (n_trials >= TRIALS_TO_TRUST_NO_SPREAD)
+    agree = int((trusted & (mean - narrow > low) & (mean + narrow < high)).sum())
+    disagree = int((trusted & ((mean + wide <= low) | (mean - wide >= high))).sum())
     outcome = HOLDS if agree >= needed else FAILS if n_cells - disagree < needed else UNDECIDED
     if n_cells == 1:
         return Finding(
@@ -103,6 +106,6 @@ def _judge(
         )
     return Finding(
         outcome,
-        f"Of {n_cells} differences ({mean.min():+.2f} to {mean.max():+.2f} {unit}), "
-        f"{agree} shown to be {wording} and {disagree} shown not to be.",
+        f"{n_cells} differences, from {mean.min():+.2f} to {mean.max():+.2f} {unit}. "
+        f"Clearly {wording}: {agree}. Clearly not: {disagree}.",
     )

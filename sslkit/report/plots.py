@@ -35,9 +35,10 @@ def curves(
         mean, half = groups.mean(), half_width(groups)
         style = method_style(str(method)) | line
         axes.plot(mean.index, mean, **style)
-        axes.fill_between(
-            mean.index, mean - half, mean + half, color=style["color"], alpha=0.15, linewidth=0
-        )
+        band = mean - half, mean + half
+        if y in ("accuracy", "error"):
+            band = band[0].clip(lower=0), band[1].clip(upper=100)
+        axes.fill_between(mean.index, *band, color=style["color"], alpha=0.15, linewidth=0)
 
 
 def legend_below(figure: Figure, columns: int = 6) -> None:

@@ -6,9 +6,10 @@ from sslkit.experiments.claims import Claim, Finding, Test, all_of, cells, posit
 from sslkit.experiments.glr_mcc.faces import CLEAN, MISLABELLED, OCCLUDED
 from sslkit.experiments.glr_mcc.tables import in_table
 
-# What we take "little", "similar" and "about" to mean, in points of accuracy.
+# What we take "close" and "similar" to mean, in points of accuracy.
 MARGIN = 2.0
 
+_COMPARED_WITH = {"sound_weight": "below the others", "first_damaged_weight": "lost on the way"}
 _CELL = ["dataset", "labelled"]
 
 
@@ -50,12 +51,14 @@ TABLE_CLAIMS = {
         _claim(
             "above-75",
             "Table 3: with 40% labelled, GLR-MCC is above 75% on every set",
-            lambda trials: positive(_fewest_labels(trials) - 75),
+            lambda trials: positive(_fewest_labels(trials) - 75, unit="points over 75%"),
         ),
         _claim(
             "about-90",
             "Table 3: with 40% labelled, GLR-MCC reaches about 90% on Balance-Scale (88% or more)",
-            lambda trials: positive(_fewest_labels(trials, dataset="balance-scale") - 90 + MARGIN),
+            lambda trials: positive(
+                _fewest_labels(trials, dataset="balance-scale") - 88, unit="points over 88%"
+            ),
         ),
     ],
     4: [
@@ -124,7 +127,7 @@ def _gain_levels_off(trials: pd.DataFrame) -> Finding:
 def _weighs_less(trials: pd.DataFrame, condition: str, than: str) -> Finding:
     rows = select(trials, condition=condition, method="GLR-MCC")
     gap = cells(rows, ["labelled"], than) - cells(rows, ["labelled"], "damaged_weight")
-    return positive(100 * gap, unit="points of weight")
+    return positive(100 * gap, unit=f"points of weight {_COMPARED_WITH[than]}")
 
 
 def _figure_claims(figure: int, datasets: list[str]) -> list[Claim]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -125,6 +126,11 @@ class FrgcComparison(PieComparison):
     name: str = "glr-mcc-figure-3-frgc"
     folder: str
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not Path(self.folder).expanduser().is_dir():
+            raise ValueError(f"frgc must name a folder of images, got {self.folder!r}.")
+
     def load(self) -> Dataset:
         data = load_image_folder(self.folder, name="frgc")
         enough = np.bincount(data.y) >= IMAGES_PER_PERSON
@@ -145,6 +151,18 @@ def gaussian_protocol(**changes: Any) -> OrlComparison:
     """Figure 2 under the other reading of its graph."""
     name = "glr-mcc-figure-2-orl-gaussian"
     return OrlComparison(name=name, n_trials=10, weights="gaussian", **changes)
+
+
+def label_weight_protocol(**changes: Any) -> OrlComparison:
+    """GLR and GLR-MCC on ORL at every ζ of the grid, with 60% labelled."""
+    return OrlComparison(
+        name="glr-mcc-label-weights-orl",
+        n_trials=10,
+        methods=("GLR", "GLR-MCC"),
+        zetas=FACE_ZETAS,
+        shares=(0.6,),
+        **changes,
+    )
 
 
 def smoothing_protocol() -> OrlComparison:

@@ -14,6 +14,7 @@ from sslkit.experiments.claims import select
 from sslkit.experiments.glr_mcc.methods import Comparison, Contender
 from sslkit.experiments.glr_mcc.published import SHARES
 from sslkit.experiments.glr_mcc.readings import (
+    ALPHAS,
     CHOSEN,
     CHOSEN_MISLABELLING,
     CLEAN,
@@ -109,21 +110,22 @@ def table_protocols(table: int, **changes: Any) -> list[UciComparison]:
 
 
 def gain_protocols(**changes: Any) -> list[UciComparison]:
-    """GLR and GLR-MCC under every reading of Tables 2 and 3, with 60% labelled."""
+    """GLR-MCC and its baseline on each graph, under every reading, with 60% labelled."""
     return [
         UciComparison(
-            name=f"glr-mcc-gain-{dataset}",
+            name=f"glr-mcc-gain-{weights}-{dataset}",
             n_trials=5,
             dataset=dataset,
-            methods=("GLR", "GLR-MCC"),
-            weights="gaussian",
-            mislabellings=(CLEAN, *MISLABELLINGS),
+            methods=(baseline, "GLR-MCC"),
+            weights=weights,
+            mislabellings=(*clean, *MISLABELLINGS),
             features=tuple(features),
             zetas=ZETAS,
-            alphas=(),
+            alphas=ALPHAS,
             shares=(0.6,),
             **changes,
         )
+        for weights, baseline, clean in (("gaussian", "GLR", [CLEAN]), ("linear", "LNP", []))
         for dataset, features in FEATURES.items()
     ]
 

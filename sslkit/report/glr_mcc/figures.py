@@ -1,12 +1,15 @@
 """Figures 1 to 3, and our own figures about Tables 2 to 4."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from sslkit.datasets import first_per_class, load_orl
-from sslkit.experiments.claims import cells, half_width, select
+from sslkit.experiments.claims import half_width, select
 from sslkit.experiments.glr_mcc import readings
 from sslkit.experiments.glr_mcc.faces import CLEAN, MISLABELLED, OCCLUDED, cover
 from sslkit.experiments.glr_mcc.published import CELLS
@@ -40,23 +43,19 @@ def face_curves(trials: pd.DataFrame) -> Figure:
 
 
 def label_weights(trials: pd.DataFrame) -> Figure:
-    """The weight that GLR-MCC leaves on sound and on damaged labels, for each face set."""
-    datasets = trials["dataset"].unique()
-    figure, all_axes = panels(1, len(datasets), sharey=True)
-    kinds = (
-        ("right labels", MISLABELLED, "sound_weight", GREY, "o"),
+    """The weight that GLR-MCC leaves on damaged labels, and its accuracy, as ζ grows."""
+    figure, (left, right) = panels(1, 2, height=3.8, sharex=True)
+    for label, condition, measure, colour, marker in (
+        ("right labels", MISLABELLED, "sound_weight", GREY, "d"),
         ("labels of occluded faces", OCCLUDED, "damaged_weight", TEAL, "v"),
         ("wrong labels", MISLABELLED, "damaged_weight", WINE, "X"),
-    )
-    for axes, dataset in zip(all_axes, datasets, strict=True):
-        for label, condition, measure, colour, marker in kinds:
-            rows = select(trials, dataset=dataset, method="GLR-MCC", condition=condition)
-            curves(axes, rows, y=measure, color=colour, marker=marker, label=label)
-        axes.set(title=TITLES[dataset], xlabel="Labelled share", ylim=(0, 1.05))
-        axes.set_xticks(rows["labelled"].unique())
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    all_axes[0].set_ylabel("Mean label weight")
-    legend_below(figure)
+    ):
+        rows = select(trials, method="GLR-MCC", condition=condition)
+        curves(left, rows, "smoothing", measure, color=colour, marker=marker, label=label)
+    curves(right, select(trials, condition=MISLABELLED), "smoothing")
+    left.set(title="GLR-MCC's label weights", xlabel="ζ", ylabel="Mean weight", xscale="log")
+    right.set(title="10% of labels wrong", xlabel="ζ", ylabel="Accuracy (%)")
+    legend_below(figure, columns=5)
     return figure
 
 
@@ -85,37 +84,43 @@ def agreement(trials: pd.DataFrame) -> Figure:
 
 
 def gains_by_reading(trials: pd.DataFrame) -> pd.DataFrame:
-    """GLR-MCC's mean gain over GLR under each reading, with its 95% interval."""
-    keys = ["dataset", "features", "smoothing", "mislabelling"]
-    gains = cells(trials, keys, method="GLR-MCC") - cells(trials, keys, method="GLR")
+    """GLR-MCC's mean gain over GLR at the same ζ, or over LNP at each α, with its 95% interval."""
+    keys = ["weights", "dataset", "features", "mislabelling"]
+    ours, baselines = select(trials, method="GLR-MCC"), select(trials, method=["GLR", "LNP"])
+    pairs = ours.merge(baselines, on=[*keys, "trial"], suffixes=("", "_baseline"))
+    pairs = pairs.query("method_baseline == 'LNP' or smoothing == smoothing_baseline")
+    pairs = pairs.assign(gain=pairs["accuracy"] - pairs["accuracy_baseline"])
+    gains = pairs.groupby([*keys, "smoothing", "smoothing_baseline"])["gain"]
     return pd.DataFrame({"gain": gains.mean(), "half": half_width(gains)}).reset_index()
 
 
 def gain_across_readings(trials: pd.DataFrame) -> Figure:
-    """Every reading's gain in rising order, against the gain that Table 3 prints."""
-    paper = pd.DataFrame(CELLS).pivot_table("mean", ["table", "labelled", "dataset"], "method")
-    printed = (paper["GLR-MCC"] - paper["GLR"])[3, trials["labelled"].iloc[0]]
-    table = gains_by_reading(trials)
-    figure, all_axes = panels(1, table["dataset"].nunique(), sharey=True)
-    for axes, (dataset, rows) in zip(all_axes, table.groupby("dataset"), strict=True):
-        rows = rows.sort_values("gain", ignore_index=True)
-        clean = rows["mislabelling"] == readings.CLEAN
-        for label, part, colour, marker in (
-            ("clean labels", rows[clean], ORANGE, "D"),
-            ("wrong labels", rows[~clean], INDIGO, "o"),
-        ):
-            axes.vlines(
-                part.index + 1,
-                part["gain"] - part["half"],
-                part["gain"] + part["half"],
-                color=colour,
-                alpha=0.35,
-                linewidth=1,
-            )
-            axes.plot(part.index + 1, part["gain"], marker, color=colour, ms=3, label=label)
-        axes.axhline(0, color=BLACK, linewidth=0.8)
-        axes.axhline(printed[dataset], color=GREY, linestyle="--", label="paper's gain, Table 3")
-        axes.set(title=TITLES[str(dataset)], xlabel="Reading, in order of gain")
-    all_axes[0].set_ylabel("GLR-MCC minus GLR (points)")
+    """Every reading's gain in rising order, against the gain that Table 3 or 4 prints."""
+    share = trials["labelled"].iloc[0]
+    paper = {(c.table, c.dataset, c.method): c.mean for c in CELLS if c.labelled == share}
+    gains = gains_by_reading(trials)
+    figure, all_axes = panels(2, len(readings.LOADERS), height=5.6, sharey="row")
+    graphs = (("gaussian", 3, "GLR"), ("linear", 4, "LNP"))
+    for axes, ((weights, table, baseline), dataset) in zip(
+        all_axes, product(graphs, readings.LOADERS), strict=True
+    ):
+        _ranked_gains(axes, select(gains, weights=weights, dataset=dataset))
+        printed = paper[table, dataset, "GLR-MCC"] - paper[table, dataset, baseline]
+        axes.axhline(printed, color=WINE, linestyle="--", label="paper's gain with wrong labels")
+        axes.set(title=TITLES[dataset], xlabel="Reading, in order of gain")
+        axes.set_ylabel(f"Gain over {baseline} (points)", visible=axes in all_axes[::3])
     legend_below(figure)
     return figure
+
+
+def _ranked_gains(axes: Axes, gains: pd.DataFrame) -> None:
+    ranked = gains.sort_values("gain").assign(rank=range(1, len(gains) + 1))
+    clean = ranked["mislabelling"] == readings.CLEAN
+    axes.axhline(0, color=BLACK, linewidth=0.8)
+    for label, rows, colour, marker in (
+        ("wrong labels", ranked[~clean], INDIGO, "o"),
+        ("clean labels", ranked[clean], ORANGE, "D"),
+    ):
+        low, high = rows["gain"] - rows["half"], rows["gain"] + rows["half"]
+        axes.vlines(rows["rank"], low, high, color=colour, alpha=0.25, linewidth=1)
+        axes.plot(rows["rank"], rows["gain"], marker, color=colour, markersize=3, label=label)

@@ -9,6 +9,7 @@ from sslkit.experiments.glr_mcc.faces import (
     OrlComparison,
     figure_3_protocol,
     gaussian_protocol,
+    label_weight_protocol,
     smoothing_protocol,
 )
 from sslkit.experiments.glr_mcc.readings import LOADERS
@@ -55,7 +56,7 @@ REPRODUCTIONS = (
     ),
     Reproduction(
         "glr-mcc-gain",
-        "GLR-MCC's gain over GLR under every reading",
+        "GLR-MCC's gain under every reading",
         lambda options: gain_protocols(),
         figures.gain_across_readings,
     ),
@@ -83,10 +84,15 @@ REPRODUCTIONS = (
         claims=claims.FIGURE_CLAIMS[3],
     ),
     Reproduction(
-        "glr-mcc-label-weights",
-        "The weights of damaged labels, and the claim that spans both face sets",
+        "glr-mcc-faces",
+        "The claim that spans Figures 2 and 3",
         lambda options: [OrlComparison(), figure_3_protocol(options.frgc)],
-        figures.label_weights,
         claims=claims.CLAIMS_ACROSS_FIGURES,
+    ),
+    Reproduction(
+        "glr-mcc-label-weights",
+        "The weights of damaged labels on ORL, against ζ",
+        lambda options: [label_weight_protocol()],
+        figures.label_weights,
     ),
 )

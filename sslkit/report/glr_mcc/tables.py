@@ -6,7 +6,7 @@ import pandas as pd
 from sslkit.datasets import DatasetUnavailable, load_orl
 from sslkit.experiments.claims import half_width
 from sslkit.experiments.glr_mcc.calibration import choose, distances
-from sslkit.experiments.glr_mcc.faces import figure_3_protocol
+from sslkit.experiments.glr_mcc.faces import PieComparison
 from sslkit.experiments.glr_mcc.published import CELLS, SHARES, TABLE_1
 from sslkit.experiments.glr_mcc.readings import LOADERS
 from sslkit.experiments.glr_mcc.tables import TABLES, in_table
@@ -26,14 +26,14 @@ TITLES = {
 }
 
 
-def data_table(frgc: str = "") -> Table:
+def data_table() -> Table:
     """Table 1: the size of each set as loaded, and as the paper gives it."""
     rows = []
-    for name, load in (LOADERS | {"orl": load_orl, "frgc": figure_3_protocol(frgc).load}).items():
+    for name, load in (LOADERS | {"orl": load_orl, "frgc": PieComparison().load}).items():
         try:
             data = load()
         except DatasetUnavailable:
-            title, ours = TITLES[name], "not available here"
+            title, ours = TITLES["pie-pose" if name == "frgc" else name], "not available here"
         else:
             title = TITLES[data.name]
             ours = _sizes(data.X.shape[1], len(np.unique(data.y)), len(data.y))
