@@ -41,7 +41,7 @@ class SANFSP(GraphClassifier):
     Parameters
     ----------
     n_candidates : int or None
-        Lines run through this many nearest rows, repeats and the row's own copies left out. None
+        Lines run through this many nearest rows, and equal rows count as one. None
         takes all lines, as the paper does.
     alpha : float
         Between 0 and 1: the larger, the further a label spreads. Eq. 14's μ is 2(1 - α)/α.
@@ -120,18 +120,13 @@ class SANFSP(GraphClassifier):
     def iterate(self, n_steps: int, damping: float = 1.0) -> Floats:
         """Y and the steps of Eq. 7, of shape (n_steps + 1, n_rows, n_classes).
 
-        A ``damping`` below 1 takes that share of each step, and keeps the limit. If there is no
-        limit, this raises :class:`sslkit.solvers.fixed_point.DivergenceError`.
+        A ``damping`` below 1 takes that share of each step, and keeps the limit, which is
+        ``scores_`` before ``balance``. If there is no limit, this raises
+        :class:`sslkit.solvers.fixed_point.DivergenceError`.
         """
-        check_is_fitted(self)
-        if self.rejected_.any():
-            raise ValueError("iterate runs on the whole graph: fit with reject_below=None.")
-        moving = (self._given < 0) | (self.anchor == "all")
-        penalty = diags_array(moving.astype(float)) @ self._penalty(self._X, self._codes)
-        M = regularisers.propagation_matrix(csr_array(penalty))
-        targets = (self._given[:, None] == np.arange(len(self.classes_))).astype(float)
-        history = fixed_point.iterate(M, targets, self.alpha, n_steps, damping)
-        return self._in_user_order(history.swapaxes(0, 1)).swapaxes(0, 1)
+        M = self.propagation_matrix_
+        targets = self._in_user_order(self._given)[:, None] == np.arange(len(self.classes_))
+        return fixed_point.iterate(M, targets.astype(float), self.alpha, n_steps, damping)
 
     def concentration(self, X: ArrayLike) -> Floats:
         """Eq. 24 for each row of X, coded by the labelled rows alone with P = 1. Shape (n_new,).
@@ -140,6 +135,17 @@ class SANFSP(GraphClassifier):
         """
         check_is_fitted(self)
         return self._concentration(self._validated(X, reset=False))
+
+    @property
+    def propagation_matrix_(self) -> Sparse:
+        """Eq. 7's M, of shape (n_rows, n_rows). A row held at its label draws only on itself."""
+        check_is_fitted(self)
+        if self.rejected_.any():
+            raise ValueError("M belongs to the whole graph: fit with reject_below=None.")
+        moving = (self._given < 0) | (self.anchor == "all")
+        penalty = diags_array(moving.astype(float)) @ self._penalty(self._X, self._codes)
+        position = self._in_user_order(np.arange(len(moving)))
+        return regularisers.propagation_matrix(csr_array(penalty))[position][:, position]
 
     @property
     def codes_(self) -> FeatureLineCodes:
@@ -205,9 +211,7 @@ class SANFSP(GraphClassifier):
     def _code(self, X: Floats, order: int, queries: Floats | None = None) -> FeatureLineCodes:
         candidates, others = None, len(X) - (queries is None)
         if self.n_candidates is not None:
-            build = partial(DistinctSearch, X, n_jobs=self.n_jobs, verbose=self.verbose)
-            search = self._cached("distinct", build) if X is self._X else build()
-            candidates = search.query(self.n_candidates, queries)
+            candidates = self._distinct(X).query(self.n_candidates, queries)
             others = candidates.shape[1]
         return feature_line_codes(
             X,
@@ -217,6 +221,10 @@ class SANFSP(GraphClassifier):
             n_jobs=self.n_jobs,
             verbose=self.verbose,
         )
+
+    def _distinct(self, X: Floats) -> DistinctSearch:
+        build = partial(DistinctSearch, X, n_jobs=self.n_jobs, verbose=self.verbose)
+        return self._cached("distinct", build) if X is self._X else build()
 
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
         self._given = np.where(labelled, targets.argmax(axis=1), -1)
@@ -230,10 +238,13 @@ class SANFSP(GraphClassifier):
                 ("system", self.alpha, self.matrix, *local),
                 lambda: self._system(self._X, self._codes),
             )
-            return self._solve(system, targets)
-        X, scores = self._X[kept], np.empty_like(targets)
-        scores[kept] = self._solve(self._system(X, self._code(X, self.order)), targets[kept])
-        scores[~kept] = self._code(X, self.order, self._X[~kept]).weights @ scores[kept]
+            scores = self._solve(system, targets)
+        else:
+            X, scores = self._X[kept], np.empty_like(targets)
+            scores[kept] = self._solve(self._system(X, self._code(X, self.order)), targets[kept])
+            scores[~kept] = self._code(X, self.order, self._X[~kept]).weights @ scores[kept]
+        if self.n_candidates is not None:
+            self._distinct(self._X).equalise(scores, labelled)
         return scores
 
     def _solve(self, system: LinearSystem, targets: Floats) -> Floats:

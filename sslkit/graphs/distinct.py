@@ -6,7 +6,7 @@ from the rest of the graph.
 
 import numpy as np
 
-from sslkit.arrays import Floats, Ints
+from sslkit.arrays import Floats, Ints, Mask
 from sslkit.graphs.neighbours import NeighbourSearch
 
 
@@ -27,3 +27,12 @@ class DistinctSearch:
         """The indices of the k nearest distinct rows, of each query or else of each own row."""
         found = self._leaders[self._search.query(k, queries).indices]
         return found[self._group] if queries is None else found
+
+    def equalise(self, values: Floats, trusted: Mask) -> None:
+        """Give equal rows one value: the mean of the ``trusted`` among them, or else of all."""
+        n_groups = len(self._leaders)
+        if n_groups < len(self._group):
+            counted = trusted | (np.bincount(self._group, trusted) == 0)[self._group]
+            totals = np.zeros((n_groups, values.shape[1]))
+            np.add.at(totals, self._group[counted], values[counted])
+            values[:] = (totals / np.bincount(self._group, counted)[:, None])[self._group]

@@ -1,0 +1,1 @@
+"""The experiments of Tao and others (2014), on SANFSP."""
