@@ -6,6 +6,7 @@ from sslkit.estimators.glr import GLR
 from sslkit.estimators.glr_mcc import GLRMCC
 from sslkit.estimators.laprls import LapRLS
 from sslkit.estimators.lnp import LNP
+from sslkit.estimators.robust import RobustPropagation
 from sslkit.estimators.sanfsp import SANFSP
 from sslkit.estimators.srlsc import SRLSC
 from sslkit.graphs.feature_lines import feature_line_codes
@@ -21,6 +22,7 @@ __all__ = [
     "SRLSC",
     "LabelledKFold",
     "LapRLS",
+    "RobustPropagation",
     "SizeLimitError",
     "UnreachedRowsWarning",
     "feature_line_codes",

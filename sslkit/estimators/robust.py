@@ -1,0 +1,206 @@
+"""Sparse codes for the graph, and correntropy of leave-one-out residuals for the labels."""
+
+from typing import Any
+
+import numpy as np
+
+from sslkit.arrays import Floats, Ints, Mask, Sparse
+from sslkit.estimators.base import GraphClassifier
+from sslkit.estimators.parameters import require_choice, require_count, require_positive
+from sslkit.graphs.code_graph import code_graph, ridge_codes, with_copies
+from sslkit.graphs.metric import Metric
+from sslkit.graphs.neighbours import NeighbourSearch
+from sslkit.limits import refuse_past
+from sslkit.parallel import row_blocks, spread
+from sslkit.solvers.leave_one_out import class_sources, contrasts, label_weights, leave_own_out
+from sslkit.solvers.mixture import Labels, first_beliefs, mixture_beliefs
+from sslkit.solvers.spreading import Spreading
+
+MAX_CLASSES = 2_000
+MAX_NEIGHBOURS = 500
+METRIC_ROWS = 4_000
+N_COORDINATES = 30
+LONGEST_LEAK, LEAK_PER_LABEL, FEW_LABELS = 0.005, 0.2, 5
+
+
+class RobustPropagation(GraphClassifier):
+    """Spread labels over a graph of sparse codes, and discount those that the others contradict.
+
+    It learns a metric without labels, so features need no scaling. Each label is weighed by what
+    the other labels say about its row, and a mixture model then estimates the classes' sizes.
+
+    Memory grows with rows x (features + neighbours + classes), and time a little faster than that;
+    neither grows with the number of labels. It takes up to 2,000 classes. The other limits, and
+    the last four parameters, are those of :class:`GLR`.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        The number of near rows from which each row's code may choose, at most 500.
+    sigma : float or None
+        The width of the correntropy kernel. Smaller is more suspicious; None trusts every label.
+    leak : float or None
+        Labels spread for about 1 / leak steps. By default that is at least 200 and as many as a
+        class has rows, and it falls as labels become plentiful.
+    mixture : bool
+        Whether to finish with the mixture model. Without it the graph alone decides.
+    graph : {"codes", "precomputed"}
+        A precomputed graph is symmetrised as for GLR.
+
+    Attributes
+    ----------
+    label_weights_ : ndarray of shape (n_rows,)
+        The trust in each label, in [0, 1]; 0 for an unlabelled row. Check the lowest first.
+    spread_ : ndarray of shape (n_rows, n_classes)
+        The weighted labels after spreading, from which ``scores_`` are decided.
+    leak_ : float
+
+    Examples
+    --------
+    >>> from sslkit import RobustPropagation
+    >>> X = [[0], [1], [2], [3], [4], [5], [20], [21], [22], [23], [24], [25]]
+    >>> model = RobustPropagation().fit(X, [0, 0, 1, 0, 0, -1, -1, 1, 1, 1, 1, 1])
+    >>> model.transduction_
+    array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1])
+    >>> bool(model.label_weights_[2] < 0.1)
+    True
+    """
+
+    _graph_parameters = ("graph", "n_neighbors")
+
+    def __init__(
+        self,
+        n_neighbors: int = 24,
+        *,
+        sigma: float | None = 4.0,
+        leak: float | None = None,
+        mixture: bool = True,
+        graph: str = "codes",
+        class_prior: Any = None,
+        unlabelled: Any = -1,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.sigma = sigma
+        self.leak = leak
+        self.mixture = mixture
+        self.graph = graph
+        self.class_prior = class_prior
+        self.unlabelled = unlabelled
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _check_parameters(self) -> None:
+        require_count("n_neighbors", self.n_neighbors)
+        refuse_past(
+            self.n_neighbors,
+            MAX_NEIGHBOURS,
+            what=type(self).__name__,
+            unit="neighbours",
+            alternative="Lower n_neighbors.",
+        )
+        require_positive("sigma", self.sigma, optional=True)
+        require_positive("leak", self.leak, optional=True)
+        require_choice("mixture", self.mixture, (False, True))
+        require_choice("graph", self.graph, ("codes", "precomputed"))
+
+    def _encode(self, y: Any, n_rows: int) -> Ints:
+        codes = super()._encode(y, n_rows)
+        refuse_past(
+            len(self.classes_),
+            MAX_CLASSES,
+            what=type(self).__name__,
+            unit="classes",
+            alternative="Merge classes, or use GLR.",
+        )
+        return codes
+
+    def _build_graph(self) -> Sparse:
+        # In the canonical order, a row's copies follow it.
+        self._leaders = np.flatnonzero(np.r_[True, (self._X[1:] != self._X[:-1]).any(axis=1)])
+        self._metric = self._learn_metric()
+        blocks = [self._leaders[block] for block in row_blocks(len(self._leaders), 2_000)]
+        self._points = np.vstack(spread(_placed, blocks, self._X, self._metric, n_jobs=self.n_jobs))
+        return with_copies(self._link(self._search), self._leaders, len(self._X))
+
+    def _learn_metric(self) -> Metric:
+        sample = self._X[np.random.default_rng(0).permutation(self._leaders)[:METRIC_ROWS]]
+        metric = Metric.of(sample)
+        pilot = self._link(NeighbourSearch(metric(sample), n_jobs=self.n_jobs))
+        return metric.whitened(sample, pilot)
+
+    def _link(self, search: NeighbourSearch) -> Sparse:
+        neighbours = search.query(self.n_neighbors)
+        return code_graph(search.points, neighbours, n_jobs=self.n_jobs, verbose=search.verbose)
+
+    @property
+    def _search(self) -> NeighbourSearch:
+        return self._cached(
+            "search",
+            lambda: NeighbourSearch(self._points, n_jobs=self.n_jobs, verbose=self.verbose),
+        )
+
+    def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
+        n = len(targets)
+        rows, classes = _by_class(targets, labelled)
+        self.leak_ = self.leak or default_leak(n, len(self.classes_), len(rows))
+        spreading = self._cached(("spread", self.leak_), lambda: Spreading(self._graph, self.leak_))
+        weights = np.ones(len(rows))
+        scores = spreading(class_sources(n, rows, classes, weights))
+        testable = len(rows) > len(self.classes_)
+        echoes = spreading.echoes(rows) if testable else np.zeros(len(rows))
+        if testable and self.sigma is not None:
+            held_out = leave_own_out(scores[rows], classes, weights, echoes)
+            weights = label_weights(held_out, classes, self.sigma)
+            scores = spreading(class_sources(n, rows, classes, weights))
+        self.spread_ = self._in_user_order(scores)
+        self.label_weights_ = self._in_user_order(np.bincount(rows, weights, minlength=n))
+        scores[rows] = leave_own_out(scores[rows], classes, weights, echoes)
+        labels = Labels(rows, classes, weights)
+        return self._equalised(labels.imposed_on(self._decide(contrasts(scores), labels)), labelled)
+
+    def _decide(self, evidence: Floats, labels: Labels) -> Floats:
+        if not self.mixture:
+            return first_beliefs(evidence, self._prior)
+        coordinates = np.empty((len(evidence), 0))
+        if not self._precomputed:
+            coordinates = np.repeat(self._points[:, :-1][:, :N_COORDINATES], self._copies, axis=0)
+        return mixture_beliefs(evidence, coordinates, self._graph, labels, self._prior)
+
+    @property
+    def _copies(self) -> Ints:
+        return np.diff(self._leaders, append=len(self._X))
+
+    def _equalised(self, scores: Floats, labelled: Mask) -> Floats:
+        """Give equal rows one score: the mean of the labelled among them, or else of all."""
+        if self._precomputed or len(self._leaders) == len(scores):
+            return scores
+        counted = labelled | ~np.repeat(np.maximum.reduceat(labelled, self._leaders), self._copies)
+        totals = np.add.reduceat(scores * counted[:, None], self._leaders)
+        return np.repeat(totals / totals.sum(axis=1, keepdims=True), self._copies, axis=0)
+
+    def _extend(self, X: Floats) -> Floats:
+        points = self._metric(X)
+        neighbours = self._search.query(self.n_neighbors, points)
+        codes = ridge_codes(self._points, neighbours, points, n_jobs=self.n_jobs)
+        fitted = neighbours._replace(indices=self._leaders[neighbours.indices])
+        return fitted.matrix(codes, len(self._scores)) @ self._scores
+
+
+def default_leak(n_rows: int, n_classes: int, n_labels: int) -> float:
+    """A walk must be long enough to cross a class, and no longer than it takes to meet labels."""
+    spare_labels = max(n_labels - FEW_LABELS * n_classes, 0)
+    return min(LONGEST_LEAK, n_classes / n_rows) + LEAK_PER_LABEL * spare_labels / n_rows
+
+
+def _placed(rows: Ints, X: Floats, metric: Metric) -> Floats:
+    return metric(X[rows])
+
+
+def _by_class(targets: Floats, labelled: Mask) -> tuple[Ints, Ints]:
+    """The labelled rows and their classes, class by class in an order that ignores their names."""
+    rows = np.flatnonzero(labelled)
+    classes = targets[rows].argmax(axis=1)
+    order = np.argsort(np.unique(classes, return_index=True)[1][classes], kind="stable")
+    return rows[order], classes[order]

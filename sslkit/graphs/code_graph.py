@@ -1,0 +1,121 @@
+"""A graph of sparse codes: link the rows that rebuild each other and share their helpers."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from sslkit.arrays import Floats, Ints, Sparse
+from sslkit.compiling import kernel
+from sslkit.graphs.affinity import symmetrise
+from sslkit.graphs.linear_neighbourhoods import local_grams, neighbourhood_blocks
+from sslkit.graphs.neighbours import Neighbours
+from sslkit.parallel import row_blocks, spread
+from sslkit.solvers.simplex import solve_from_grams
+
+RIDGE = 0.5
+# A near copy would take a row's whole code, and the pair would leave the graph. So no neighbour
+# is charged less than this share of the squared distance to the neighbour of this rank.
+NEAR_COPY_SHARE, NEAR_COPY_RANK = 0.1, 5
+POWER = 3
+FAINT_EDGE = 1e-3
+_BLOCK_ROWS = 20_000
+
+
+def ridge_codes(
+    points: Floats,
+    neighbours: Neighbours,
+    queries: Floats | None = None,
+    *,
+    n_jobs: int | None = None,
+    verbose: int = 0,
+) -> Floats:
+    """Minimise ‖x - Σ a_j x_j‖² + RIDGE Σ a_j² ‖x - x_j‖² over the simplex, for each x.
+
+    This is Tao et al.'s Eq. 5 with P = 1 among near rows. The ridge makes the code unique, and a
+    local average where few features would allow an exact reconstruction. Returns shape (n, k).
+    """
+    least = np.zeros(len(neighbours.indices))
+    if queries is None:
+        queries = points
+        least = NEAR_COPY_SHARE * neighbours.squared_distances[:, :NEAR_COPY_RANK].max(axis=1)
+    blocks = spread(
+        _block_codes,
+        neighbourhood_blocks(neighbours.indices, points.shape[1]),
+        points,
+        queries,
+        neighbours,
+        least,
+        n_jobs=n_jobs,
+        verbose=verbose,
+        description="Codes",
+    )
+    return np.vstack(blocks)
+
+
+def _block_codes(
+    rows: slice, points: Floats, queries: Floats, neighbours: Neighbours, least: Floats
+) -> Floats:
+    grams = local_grams(points, queries[rows], neighbours.indices[rows])
+    n, k, _ = grams.shape
+    distances = np.maximum(neighbours.squared_distances[rows], least[rows, None])
+    grams[:, range(k), range(k)] = (1 + RIDGE) * distances
+    solved = solve_from_grams(grams, tol=1e-9)
+    entries = solved.problem * k + solved.endpoints[:, 0]
+    return np.bincount(entries, solved.shares, minlength=n * k).reshape(n, k)
+
+
+def code_graph(
+    points: Floats, neighbours: Neighbours, *, n_jobs: int | None = None, verbose: int = 0
+) -> Sparse:
+    """W = (B + B B)³, entry by entry between neighbours, where B = A + A' and A holds the codes."""
+    n = len(points)
+    if n == 1:
+        return csr_array((1, 1))
+    codes = neighbours.matrix(ridge_codes(points, neighbours, n_jobs=n_jobs, verbose=verbose), n)
+    links = codes + codes.T
+    blocks = row_blocks(n, _BLOCK_ROWS)
+    weights = np.vstack(spread(_block_weights, blocks, links, neighbours.indices, n_jobs=n_jobs))
+    graph = neighbours.matrix(weights, n)
+    graph.eliminate_zeros()
+    return symmetrise(graph)
+
+
+def _block_weights(rows: slice, links: Sparse, indices: Ints) -> Floats:
+    weights = _short_paths(links.indptr, links.indices, links.data, rows.start, indices[rows])
+    weights **= POWER
+    weights[weights < FAINT_EDGE * weights.max(axis=1, keepdims=True)] = 0.0
+    return weights
+
+
+@kernel()
+def _short_paths(indptr: Ints, indices: Ints, data: Floats, first: int, wanted: Ints) -> Floats:
+    """The ``wanted`` entries of B + B B, for the rows from ``first`` on."""
+    totals = np.empty(wanted.shape)
+    own = np.zeros(len(indptr) - 1)
+    for row in range(wanted.shape[0]):
+        for entry in range(indptr[first + row], indptr[first + row + 1]):
+            own[indices[entry]] = data[entry]
+        for rank in range(wanted.shape[1]):
+            other = wanted[row, rank]
+            total = own[other]
+            for entry in range(indptr[other], indptr[other + 1]):
+                total += data[entry] * own[indices[entry]]
+            totals[row, rank] = total
+        for entry in range(indptr[first + row], indptr[first + row + 1]):
+            own[indices[entry]] = 0.0
+    return totals
+
+
+def with_copies(graph: Sparse, leaders: Ints, n_rows: int) -> Sparse:
+    """Extend a graph on the rows ``leaders`` to the copies that follow each of them.
+
+    A copy hangs on its leader by one edge, as heavy as the average row's edges together.
+    """
+    if len(leaders) == n_rows:
+        return graph
+    leader = np.repeat(leaders, np.diff(leaders, append=n_rows))
+    edges = graph.tocoo()
+    weight = edges.data.sum() / len(leaders) or 1.0
+    rows = np.concatenate([leaders[edges.row], np.arange(n_rows)])
+    columns = np.concatenate([leaders[edges.col], leader])
+    values = np.concatenate([edges.data, np.full(n_rows, weight)])
+    return symmetrise(csr_array((values, (rows, columns)), shape=(n_rows, n_rows)))

@@ -1,0 +1,80 @@
+"""Decide classes, and estimate their sizes, with a Gaussian mixture that the labels anchor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solve
+from scipy.special import softmax
+
+from sslkit.arrays import Floats, Ints, Sparse
+
+STEPS = 10
+START_SHARPNESS = 3.0
+# Added to the variance of each block of features, whose own total variance is about 1.
+SCORE_RIDGE, COORDINATE_RIDGE = 0.2, 0.1
+# The estimated class sizes are averaged, on a log scale, with the labels' own shares.
+ESTIMATED_SHARE = 0.75
+NEIGHBOUR_VOTE, LEAST_VOTE = 0.5, 0.01
+# With this many labels a class, the labelled rows count as much as all rows together.
+AMPLE_LABELS = 15
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The labelled ``rows``, their ``classes``, and the trust in each."""
+
+    rows: Ints
+    classes: Ints
+    weights: Floats
+
+    def imposed_on(self, beliefs: Floats) -> Floats:
+        """Move each labelled row's belief towards its label, as far as the label is trusted."""
+        beliefs[self.rows] *= 1 - self.weights[:, None]
+        beliefs[self.rows, self.classes] += self.weights
+        return beliefs
+
+
+def first_beliefs(contrasts: Floats, prior: Floats) -> Floats:
+    """Class probabilities from the graph's scores alone."""
+    return softmax(START_SHARPNESS * contrasts + np.log(prior), axis=1)
+
+
+def mixture_beliefs(
+    contrasts: Floats, coordinates: Floats, graph: Sparse, labels: Labels, prior: Floats
+) -> Floats:
+    """Each row's class probabilities, before its own label is imposed.
+
+    The classes are Gaussians with one covariance, over the graph's scores ``contrasts`` and the
+    rows' ``coordinates``. Whichever of the two separates them more cleanly then decides.
+    """
+    n, n_classes = contrasts.shape
+    counts = np.ones(n)
+    counts[labels.rows] += labels.weights * n / max(len(labels.rows), AMPLE_LABELS * n_classes)
+    counts /= counts.sum()
+    features, ridge = _features(contrasts, coordinates)
+    features -= counts @ features
+    total = (features.T * counts) @ features + np.diag(ridge)
+    degrees = graph.sum(axis=1)
+    degrees[degrees == 0] = 1.0
+    beliefs = first_beliefs(contrasts, prior)
+    for _ in range(STEPS):
+        masses = labels.imposed_on(beliefs) * counts[:, None]
+        sizes = masses.sum(axis=0)
+        means = masses.T @ features / sizes[:, None]
+        slopes = solve(total - (means.T * sizes) @ means, means.T, assume_a="pos")
+        evidence = graph @ beliefs
+        evidence /= degrees[:, None]
+        evidence = NEIGHBOUR_VOTE * np.log(evidence / sizes + LEAST_VOTE)
+        evidence += features @ slopes
+        evidence += ESTIMATED_SHARE * np.log(sizes) + (1 - ESTIMATED_SHARE) * np.log(prior)
+        evidence -= np.einsum("ij,ji->i", means, slopes) / 2
+        beliefs = softmax(evidence, axis=1)
+    return beliefs
+
+
+def _features(contrasts: Floats, coordinates: Floats) -> tuple[Floats, Floats]:
+    n_classes, n_coordinates = contrasts.shape[1], coordinates.shape[1]
+    size = np.sqrt(coordinates.var(axis=0).sum()) or 1.0
+    ridges = [SCORE_RIDGE / n_classes, COORDINATE_RIDGE / max(n_coordinates, 1)]
+    features = np.hstack([contrasts / np.sqrt(n_classes), coordinates / size])
+    return features, np.repeat(ridges, [n_classes, n_coordinates])
