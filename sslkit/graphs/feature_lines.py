@@ -1,9 +1,11 @@
 """Code each point by its projections on the lines through other points (Tao et al., Eq. 5)."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import comb
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,20 +14,51 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_scalar
 
 from sslkit.arrays import Floats, Ints, Sparse
-from sslkit.graphs.linear_neighbourhoods import local_grams, neighbourhood_blocks
+from sslkit.graphs.distance_table import Distances
+from sslkit.graphs.linear_neighbourhoods import gram_block_rows, local_grams
+from sslkit.graphs.neighbours import NeighbourSearch
 from sslkit.limits import refuse_past
 from sslkit.parallel import row_blocks, spread
-from sslkit.solvers.simplex import SimplexCodes, solve_from_grams, solve_from_table
+from sslkit.solvers.simplex import PricingTable, SimplexCodes, solve_from_grams, solve_from_table
 from sslkit.solvers.simplex_kernels import BARRED
 
 MAX_ROWS = 15_000
 MAX_CANDIDATES = 1_000
 MAX_FLATS = 200_000
 
+# A block is a fraction of a second's work, so that progress shows and Ctrl-C is heard.
+_BLOCK_LINES = 200_000_000
+_BLOCK_FLATS = 2_000_000
+_BLOCK_ROWS = 128
+_ROUNDED_ZERO = 1e-14
+# Past this, a line's coefficients magnify the rounding in squared distances enough to matter.
+_LARGE_COEFFICIENT = 30
+
 
 @dataclass(frozen=True)
 class FeatureLineCodes:
-    """Each point's code, with a certificate of how near it is to the best one."""
+    """Each point's code, with a certificate of how near it is to the best one.
+
+    The last four arrays have an entry for each of the m lines in use, sorted by ``point``.
+
+    Attributes
+    ----------
+    weights : sparse array of shape (n_points, n_rows)
+        The codes folded on to the rows, so that ``weights @ X`` rebuilds the points. Each row
+        sums to 1. A weight is negative where a projection lies beyond a line's endpoints.
+    objective : array of shape (n_points,)
+        The squared distance from each point to its reconstruction.
+    gap : array of shape (n_points,)
+        No code over the same lines has an objective below ``objective - gap``.
+    point : array of shape (m,)
+        The point that uses the line.
+    endpoints : array of shape (m, order)
+        The rows that span the line.
+    coefficients : array of shape (m, order)
+        The point's projection on the line, as an affine combination of the endpoints.
+    shares : array of shape (m,)
+        The line's weight s in Eq. 5. A point's shares are positive and sum to 1.
+    """
 
     weights: Sparse
     objective: Floats
@@ -36,66 +69,224 @@ class FeatureLineCodes:
     shares: Floats
 
 
-def _fold(codes, n_points, n_rows):
-    order = codes.endpoints.shape[1]
-    values = (codes.coefficients * codes.shares[:, None]).ravel()
-    weights = csr_array(
-        (values, (np.repeat(codes.problem, order), codes.endpoints.ravel())), (n_points, n_rows)
+def feature_line_codes(
+    X: ArrayLike,
+    n_candidates: int | None = None,
+    *,
+    order: int = 2,
+    queries: ArrayLike | None = None,
+    candidates: ArrayLike | None = None,
+    tol: float = 1e-6,
+    n_jobs: int | None = -1,
+    verbose: int = 0,
+) -> FeatureLineCodes:
+    """Rebuild each row as a convex combination of its projections on lines through other rows.
+
+    This solves Eq. 5 of Tao et al. (2014) without forming the projections, and certifies the
+    result. The codes do not depend on the data's units or offset.
+
+    Parameters
+    ----------
+    X : array of shape (n_rows, n_features)
+    n_candidates : int, optional
+        Use only the lines among each point's nearest rows, at most 1,000 of them. Time and
+        memory then grow in proportion to the rows. By default all lines are used: time grows
+        with the cube of the rows, memory is 12 bytes a pair, and the limit is 15,000 rows.
+    order : int
+        The rows that span a flat, P in the paper: 1 for points, 2 for lines, 3 for planes.
+        From 3 on the flats are listed one by one, and a point may have at most 200,000.
+    queries : array of shape (n_points, n_features), optional
+        New points to code over the rows of ``X``. By default each row is coded over the others.
+    candidates : integer array of shape (n_points, k), optional
+        The rows that each point may use, in place of a search for ``n_candidates``.
+    tol : float
+        The gap allowed, relative to the objective. For an objective near zero it is relative
+        to 1e-4 of the squared distance to the point's near neighbours.
+    n_jobs : int, optional
+        The number of workers. It does not change the result.
+    verbose : int
+        Whether to show progress.
+
+    Returns
+    -------
+    FeatureLineCodes
+
+    Notes
+    -----
+    With few features, many codes rebuild a point exactly. The solver tries the nearest 8 rows,
+    then 16, 32 and so on (past 64 of a large set, the rows that pricing picks), and stops at
+    the first set that rebuilds the point. Among the best codes on that set it takes the one
+    with the least Σ (weight × distance)².
+
+    Rows closer together than about 1e-4 of their distance from the point count as equal, and
+    span no line. Rows over 10,000 times as far away as the second nearest are left out.
+    A point with no line at all is coded by its nearest row.
+
+    Examples
+    --------
+    The origin lies midway between its projections on two parallel lines.
+
+    >>> from sslkit import feature_line_codes
+    >>> X = [[0, 0], [-1, 1], [1, 1], [-1, -1], [1, -1]]
+    >>> codes = feature_line_codes(X)
+    >>> codes.weights.toarray()[0].round(3).tolist()
+    [0.0, 0.25, 0.25, 0.25, 0.25]
+    """
+    order = int(check_scalar(order, "order", Integral, min_val=1))
+    tol = float(check_scalar(tol, "tol", Real, min_val=0, max_val=1, include_boundaries="neither"))
+    if np.isnan(tol):
+        raise ValueError("tol must be a number between 0 and 1, got nan.")
+    own = queries is None
+    rows = _checked_shape(X, "X", least_rows=1 + own)
+    n_others = rows.shape[0] - own
+    if order > rows.shape[1] + 1:
+        raise ValueError(
+            f"order={order} needs at least {order - 1} features to span a flat, "
+            f"but X has {rows.shape[1]} feature(s)."
+        )
+    if candidates is not None:
+        if n_candidates is not None:
+            raise ValueError("Pass n_candidates or candidates, not both.")
+        candidates = check_array(candidates, dtype=None, input_name="candidates")
+        k = candidates.shape[1]
+    elif n_candidates is not None:
+        k = min(int(check_scalar(n_candidates, "n_candidates", Integral, min_val=order)), n_others)
+    else:
+        k = n_others
+    over_all = candidates is None and k == n_others
+    _refuse_large(rows.shape[0], k, order, over_all)
+
+    rows = _dense(rows, "X")
+    points = rows if own else _dense(_checked_shape(queries, "queries", least_rows=1), "queries")
+    if points.shape[1] != rows.shape[1]:
+        raise ValueError(f"queries has {points.shape[1]} features, but X has {rows.shape[1]}.")
+
+    solve: Callable[..., SimplexCodes]
+    shared: tuple[Any, ...]
+    if over_all:
+        distances = Distances(rows)
+        table = PricingTable.of(distances.table(n_jobs))
+        new = None if own else (distances, points)
+        solve, shared = _code_over_all, (table, distances.unit, new, rows.shape[1])
+        block_rows = min(_BLOCK_ROWS, _BLOCK_LINES // k ** min(order, 2))
+    else:
+        if candidates is None:
+            search = NeighbourSearch(rows, n_jobs=n_jobs, verbose=verbose)
+            candidates = search.query(k, None if own else points).indices
+        else:
+            _check_candidates(np.asarray(candidates), len(points), len(rows), own)
+        solve, shared = _code_among_candidates, (rows, points, candidates)
+        block_rows = gram_block_rows(k)
+    if order > 2:
+        block_rows = min(block_rows, _BLOCK_FLATS // max(1, comb(k, order)))
+    blocks = row_blocks(len(points), max(1, block_rows))
+    parts = spread(
+        solve, blocks, *shared, order, tol, n_jobs=n_jobs, verbose=verbose, description="Codes"
     )
+    codes = SimplexCodes(*map(np.concatenate, zip(*parts, strict=True)))
+    del parts
+    return _certified(codes, rows, points, tol)
+
+
+def _checked_shape(X: Any, name: str, least_rows: int) -> Any:
+    """Check the shape alone, so that a size is refused before anything is converted."""
+    return check_array(
+        X,
+        accept_sparse=True,
+        ensure_all_finite=False,
+        ensure_min_samples=least_rows,
+        input_name=name,
+    )
+
+
+def _dense(X: Any, name: str) -> Floats:
+    rows = X.toarray() if issparse(X) else X
+    return check_array(rows, dtype=np.float64, order="C", input_name=name)
+
+
+def _refuse_large(n_rows: int, k: int, order: int, over_all: bool) -> None:
+    if over_all:
+        alternative = "Set n_candidates, for example to 40, to use lines among near neighbours."
+        refuse_past(n_rows, MAX_ROWS, what="Coding over all lines", alternative=alternative)
+    else:
+        alternative = f"Lower n_candidates, or use None for all lines of up to {MAX_ROWS:,} rows."
+        what = "Coding among neighbours"
+        refuse_past(k, MAX_CANDIDATES, what=what, unit="candidates", alternative=alternative)
+    if order > 2 and comb(k, order) > MAX_FLATS:
+        most = next(m for m in range(order, k) if comb(m + 1, order) > MAX_FLATS)
+        refuse_past(
+            comb(k, order),
+            MAX_FLATS,
+            what=f"Coding with order={order}",
+            unit="flats a point",
+            alternative=f"Set n_candidates to at most {most}.",
+        )
+
+
+def _check_candidates(candidates: Ints, n_points: int, n_rows: int, own: bool) -> None:
+    if len(candidates) != n_points:
+        raise ValueError(f"candidates has {len(candidates)} rows for {n_points} points.")
+    if candidates.dtype.kind not in "iu" or candidates.min() < 0 or candidates.max() >= n_rows:
+        raise ValueError(f"candidates must hold row numbers from 0 to {n_rows - 1}.")
+    if own and (candidates == np.arange(n_points)[:, None]).any():
+        raise ValueError("candidates lists a row among its own candidates.")
+
+
+def _code_over_all(
+    block: slice,
+    table: PricingTable,
+    unit: float,
+    new: tuple[Distances, Floats] | None,
+    n_features: int,
+    order: int,
+    tol: float,
+) -> SimplexCodes:
+    if new is None:
+        reaches = table.squared[block].copy()
+        np.fill_diagonal(reaches[:, block], BARRED)
+    else:
+        distances, points = new
+        reaches = distances.from_points(points[block])
+        if reaches.max() >= BARRED**0.5:
+            raise ValueError("A query is too far from the rows of X to tell them apart.")
+    codes = solve_from_table(table, reaches, order, n_features, tol).scaled(unit)
+    return codes._replace(problem=codes.problem + block.start)
+
+
+def _code_among_candidates(
+    block: slice, X: Floats, points: Floats, candidates: Ints, order: int, tol: float
+) -> SimplexCodes:
+    codes = solve_from_grams(local_grams(X, points[block], candidates[block]), order, tol)
+    problem = codes.problem + block.start
+    return codes._replace(problem=problem, endpoints=candidates[problem[:, None], codes.endpoints])
+
+
+def _fold(codes: SimplexCodes, n_points: int, n_rows: int) -> Sparse:
+    starts = np.searchsorted(codes.problem, np.arange(n_points + 1)) * codes.endpoints.shape[1]
+    values = (codes.coefficients * codes.shares[:, None]).ravel()
+    weights = csr_array((values, codes.endpoints.flatten(), starts), shape=(n_points, n_rows))
+    weights.sum_duplicates()
+    weights.data[np.abs(weights.data) < _ROUNDED_ZERO] = 0
     weights.eliminate_zeros()
     return weights
 
 
-def _among(rows, X, points, candidates, order, tol):
-    codes = solve_from_grams(local_grams(X, points[rows], candidates[rows]), order, tol)
-    return codes._replace(endpoints=candidates[rows][codes.problem[:, None], codes.endpoints])
-
-
-def _distances(A, B):
-    from scipy.spatial.distance import cdist
-    norms = (A * A).sum(1)[:, None] + (B * B).sum(1)
-    D = norms - 2 * (A @ B.T)
-    for a in range(len(A)):
-        close = np.flatnonzero(D[a] < 1e-2 * norms[a])
-        D[a, close] = cdist(A[a : a + 1], B[close], "sqeuclidean")[0]
-    return D
-
-
-def _over_all(rows, X, queries, table, order, tol):
-    if queries is None:
-        reaches = table[rows].copy()
-        np.fill_diagonal(reaches[:, rows], BARRED)
-    else:
-        reaches = _distances(queries[rows], X)
-    return solve_from_table(table, reaches, order, X.shape[1], tol)
-
-
-def feature_line_codes(
-    X, n_candidates=None, *, order=2, queries=None, candidates=None, tol=1e-6, n_jobs=-1, verbose=0
-):
-    """Solve Eq. 5."""
-    X = check_array(X, dtype=np.float64)
-    points = X if queries is None else check_array(queries, dtype=np.float64)
-    unit = 1.0
-    if candidates is None and n_candidates is not None:
-        from sklearn.neighbors import NearestNeighbors
-
-        k = min(n_candidates, len(X) - (queries is None))
-        candidates = NearestNeighbors(n_neighbors=k).fit(X).kneighbors(queries)[1]
-    if candidates is None:
-        refuse_past(len(X), MAX_ROWS, what="Coding over all lines", alternative="Set n_candidates.")
-        centre = X.mean(axis=0)
-        unit = np.abs(X - centre).max() or 1.0
-        Z = (X - centre) / unit
-        Q = None if queries is None else (points - centre) / unit
-        blocks = row_blocks(len(points), 32)
-        parts = spread(_over_all, blocks, Z, Q, _distances(Z, Z), order, tol, n_jobs=n_jobs, verbose=verbose)
-    else:
-        blocks = neighbourhood_blocks(candidates, X.shape[1])
-        parts = spread(_among, blocks, X, points, candidates, order, tol, n_jobs=n_jobs, verbose=verbose)
-    parts = [p._replace(problem=p.problem + b.start) for p, b in zip(parts, blocks)]
-    codes = SimplexCodes(*map(np.concatenate, zip(*parts)))
-    return FeatureLineCodes(
-        _fold(codes, len(points), len(X)), np.maximum(codes.objective, 0) * unit**2,
-        np.maximum(codes.objective - codes.lower_bound, 0) * unit**2, *codes[:4],
-    )
+def _certified(codes: SimplexCodes, X: Floats, points: Floats, tol: float) -> FeatureLineCodes:
+    """Fold the codes, measure the delicate ones again from the features, and check each gap."""
+    weights = _fold(codes, len(points), len(X))
+    objective = np.maximum(codes.objective, 0)
+    for i in np.unique(codes.problem[np.abs(codes.coefficients[:, 0]) > _LARGE_COEFFICIENT]):
+        used = slice(weights.indptr[i], weights.indptr[i + 1])
+        residual = weights.data[used] @ (X[weights.indices[used]] - points[i])
+        objective[i] = residual @ residual
+    gap = np.clip(np.maximum(objective, codes.objective) - codes.lower_bound, 0, objective)
+    short = ~(gap <= codes.allowed_gap)
+    if short.any():
+        reached = tol * np.max(gap[short] / codes.allowed_gap[short])
+        warnings.warn(
+            f"Rounding stopped {short.sum()} of {len(gap)} codes short of tol={tol:g}; the "
+            f"largest relative gap is {reached:.1e}. `gap` still bounds each excess.",
+            ConvergenceWarning,
+            stacklevel=3,
+        )
+    return FeatureLineCodes(weights, objective, gap, *codes[:4])

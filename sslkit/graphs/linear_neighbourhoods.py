@@ -6,22 +6,27 @@ from sslkit.arrays import Floats, Ints
 from sslkit.parallel import row_blocks, spread
 from sslkit.solvers.simplex import solve_from_grams
 
-_BLOCK_ENTRIES = 500_000
+_BLOCK_ROWS = 1_024
+_BLOCK_ENTRIES = 400_000
+_CACHED_ENTRIES = 50_000
 _SINGULAR = 1e-10
 _TOLERANCE = 1e-9
 
 
-def neighbourhood_blocks(indices: Ints, n_features: int) -> list[slice]:
-    """Blocks of rows whose neighbourhoods fit in the processor's cache together."""
-    n_rows, k = indices.shape
-    return row_blocks(n_rows, max(1, _BLOCK_ENTRIES // (k * max(k, n_features))))
+def gram_block_rows(k: int) -> int:
+    """How many neighbourhoods of k rows make one task."""
+    return max(1, min(_BLOCK_ROWS, _BLOCK_ENTRIES // k**2))
 
 
 def local_grams(X: Floats, points: Floats, indices: Ints) -> Floats:
     """The (n, k, k) inner products of the offsets from each point to its neighbours in ``X``."""
-    offsets = X[indices]
-    offsets -= points[:, None, :]
-    return offsets @ offsets.transpose(0, 2, 1)
+    n, k = indices.shape
+    grams = np.empty((n, k, k))
+    for rows in row_blocks(n, max(1, _CACHED_ENTRIES // (k * X.shape[1]))):
+        offsets = X.take(indices[rows], axis=0)
+        offsets -= points[rows, None, :]
+        np.matmul(offsets, offsets.transpose(0, 2, 1), out=grams[rows])
+    return grams
 
 
 def _block_weights(
@@ -72,13 +77,13 @@ def reconstruction_weights(
     """
     if not 0 <= ridge < np.inf:
         raise ValueError(f"ridge must be a finite number, zero or more, got {ridge!r}.")
-    X = np.asarray(X, dtype=float)
+    X = np.ascontiguousarray(X, dtype=float)
     points = X if queries is None else np.asarray(queries, dtype=float)
     if len(indices) != len(points):
         raise ValueError(f"indices has {len(indices)} rows for {len(points)} points.")
     if indices.size == 0:
         return np.empty(indices.shape)
-    blocks = neighbourhood_blocks(indices, X.shape[1])
+    blocks = row_blocks(len(indices), gram_block_rows(indices.shape[1]))
     return np.vstack(
         spread(_block_weights, blocks, X, points, indices, nonnegative, ridge, n_jobs=n_jobs)
     )

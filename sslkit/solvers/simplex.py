@@ -4,7 +4,7 @@ Minimises ‖Σ s_f p_f‖² over s ≥ 0 with Σ s_f = 1, where p_f is the orig
 flat through ``order`` endpoints. With ``order=1`` that is least squares on the simplex.
 """
 
-from functools import cache
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,9 +13,13 @@ import numpy as np
 from sslkit.arrays import Floats, Ints
 from sslkit.solvers.simplex_kernels import code_points
 
-_NEAREST_POOL = 64
+NEAREST_POOL = 64
+# Up to this many endpoints, pricing every line at every step beats choosing a pool.
 _SMALL_TABLE = 100
+# A tie's solution may need more flats than the features allow a unique one.
 _TIED_FLATS = 256
+_TINY_DISTANCE = 1e-20
+_STRIP_ROWS = 64
 
 
 class SimplexCodes(NamedTuple):
@@ -29,8 +33,42 @@ class SimplexCodes(NamedTuple):
     lower_bound: Floats  # (problems,) no code has a smaller objective
     allowed_gap: Floats  # (problems,) what the tolerance amounts to
 
+    def scaled(self, unit: Floats | float) -> "SimplexCodes":
+        """The same codes, with squared lengths multiplied by ``unit``."""
+        return SimplexCodes(*self[:4], *(lengths * unit for lengths in self[4:]))
 
-@cache
+
+class PricingTable(NamedTuple):
+    """Squared distances between endpoints, none above 1, and what a fast sweep reads instead."""
+
+    squared: Floats  # (n, n)
+    inverses: Ints  # the top 16 bits of float32(1 / squared), two rows to a word; 0 if equal
+    sharpness: Floats  # (n,) 1 / the distance to the nearest other place
+
+    @classmethod
+    def of(cls, squared: Floats) -> "PricingTable":
+        """Prepare a table of squared distances."""
+        n = len(squared)
+        # The sweep reads four rows at a time.
+        inverses, sharpness = np.zeros(((n + 3) // 4 * 2, n), np.uint32), np.empty(n)
+        for start in range(0, n, _STRIP_ROWS):
+            rows = slice(start, start + _STRIP_ROWS)
+            apart = np.where(squared[rows] > 0, squared[rows], np.inf)
+            least = apart.min(axis=1)
+            # Rows that float32 cannot hold get a margin so wide that float64 prices them.
+            sharpness[rows] = np.where(least > _TINY_DISTANCE, least**-0.5, 1e100)
+            single = 1 / np.maximum(apart.astype(np.float32), _TINY_DISTANCE)
+            rounded_up = (single.view(np.uint32) + 0xFFFF) >> 16
+            even, odd = rounded_up[::2], rounded_up[1::2]
+            inverses[start // 2 :][: len(even)] = even << 16
+            inverses[start // 2 :][: len(odd)] |= odd
+        return cls(squared, inverses, sharpness)
+
+
+_NO_SWEEP = np.empty((0, 0), np.uint32), np.empty(0)
+
+
+@lru_cache(maxsize=4)
 def _listed_flats(n_endpoints: int, order: int) -> Ints:
     """Every flat, sorted by last endpoint. Lines need no list."""
     if order == 2:
@@ -40,7 +78,12 @@ def _listed_flats(n_endpoints: int, order: int) -> Ints:
 
 
 def _solve(
-    tables: Floats, reaches: Floats, order: int, rank: int, first_pool: int, tol: float
+    tables: tuple[Floats, Ints, Floats],
+    reaches: Floats,
+    order: int,
+    rank: int,
+    first_pool: int,
+    tol: float,
 ) -> SimplexCodes:
     n_problems, n_endpoints = reaches.shape
     capacity = min(n_endpoints, max(rank, _TIED_FLATS)) + 2
@@ -48,12 +91,9 @@ def _solve(
     endpoints = np.empty((n_problems, capacity, order), dtype=np.int64)
     coefficients, shares = np.empty(endpoints.shape), np.empty((n_problems, capacity))
     bounds = np.empty((n_problems, 3))
-    # A table from another process may be read-only, which would compile the kernel again.
-    tables = tables.view()
-    tables.flags.writeable = False
     flats = _listed_flats(n_endpoints, order)
     code_points(
-        tables, reaches, flats, first_pool, tol, sizes, endpoints, coefficients, shares, bounds
+        *tables, reaches, flats, first_pool, tol, sizes, endpoints, coefficients, shares, bounds
     )
     used = np.nonzero(np.arange(capacity) < sizes[:, None])
     return SimplexCodes(used[0], endpoints[used], coefficients[used], shares[used], *bounds.T)
@@ -69,18 +109,17 @@ def solve_from_grams(grams: Floats, order: int = 1, tol: float = 1e-6) -> Simple
     tables += reaches[:, :, None]
     tables += reaches[:, None, :]
     tables[:, range(k), range(k)] = 0
-    codes = _solve(tables, reaches, order, k, k, tol)
-    return codes._replace(
-        objective=codes.objective * unit,
-        lower_bound=codes.lower_bound * unit,
-        allowed_gap=codes.allowed_gap * unit,
-    )
+    return _solve((tables, *_NO_SWEEP), reaches, order, k, k, tol).scaled(unit)
 
 
 def solve_from_table(
-    table: Floats, reaches: Floats, order: int, rank: int, tol: float = 1e-6
+    table: PricingTable, reaches: Floats, order: int, n_features: int, tol: float = 1e-6
 ) -> SimplexCodes:
-    """Solve one problem for each row of ``reaches``, all over the same endpoints."""
-    n = len(table)
-    first_pool = n if n <= _SMALL_TABLE or order > 2 else _NEAREST_POOL
-    return _solve(table[None], reaches, order, rank, first_pool, tol)
+    """Solve one problem for each row of ``reaches``, its squared distances to the endpoints.
+
+    An endpoint whose reach is ``BARRED`` is left out of that problem.
+    """
+    n = len(table.squared)
+    first_pool = n if n <= _SMALL_TABLE or order > 2 else NEAREST_POOL
+    tables = table.squared[None], table.inverses, table.sharpness
+    return _solve(tables, reaches, order, n_features, first_pool, tol)

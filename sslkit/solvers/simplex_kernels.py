@@ -10,6 +10,7 @@ projection on it. r is optimal when no slack is negative. The flats in use form 
 and the endpoints whose flats are priced at every step form the *pool*.
 
 These kernels share a file because numba's cache misses an edit to a callee in another one.
+Constants passed between them are cast, or numba would compile a copy for each value.
 """
 
 from typing import Any, NamedTuple
@@ -22,25 +23,34 @@ from sslkit.arrays import Floats, Ints
 
 # Endpoints this close, squared and relative to their reach, are equal and span no flat.
 COINCIDENT = 1e-8
-# The reach of an endpoint that may not be used. Every flat through it fails the test above.
+# An endpoint is left out past this multiple of the second nearest one's reach: its squared
+# distances keep too few digits for the point's surroundings.
+REMOTE = 1e8
+# The reach of an endpoint that may not be used. Every line through it counts as coincident.
 BARRED = 1e100
-# Below this fraction of the first pool's squared radius, the tolerance on r·r is absolute.
+# Below this fraction of the near endpoints' reach, the tolerance on r·r is absolute.
 NEGLIGIBLE = 1e-4
 FIRST_POOL = 8
 TIE_RIDGES = (1e-6, 1e-8)
 _TIE_PRECISION = 1e-12
-_LEAST_PIVOT = 1e-15
-_NEW_ENDPOINTS = 48
+_LEAST_PIVOT = 2e-15
+_LEAST_GAP = 1e-13
+_NEW_ENDPOINTS = 56
 _STEPS_PER_SWEEP = 6
 # Rounding can make the method cycle. It then stops here, and the gap tells how far it got.
 _MAX_SWEEPS = 2000
 _MAX_POOLS = 200
+_LIKELY_ROWS = 0.05
+# Single-precision values stop here, so that their products stay finite.
+_ROUGH_MAX = 1e15
+# 44 roundings of 2⁻²⁴ bound a rough slack's error; the pricing chapter derives the margin.
+_ROUGH_ERROR = 3e-6
 _INDEX_BITS = (1 << 16) - 1
 
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz", "nnan"},
+    "fastmath": {"reassoc", "contract", "nsz"},
 }
 _inner = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
 
@@ -160,11 +170,11 @@ def _measure(
 
 
 @_inner
-def _factorise(table: Floats, reach: Floats, lift: float, corral: _Corral, start: int) -> None:
-    """Extend the Cholesky factor over the flats from ``start`` on.
+def _factorise(table: Floats, reach: Floats, lift: float, corral: _Corral, start: int) -> bool:
+    """Extend the Cholesky factor over the flats from ``start`` on. Did they all fit?
 
     Adding ``lift`` to every inner product changes no minimiser on the simplex, and makes the
-    matrix definite for affinely independent projections.
+    matrix definite for affinely independent projections. The corral ends before one that is not.
     """
     size, ends, coefficients, _, factor, ones, column = corral
     for new in range(start, size[0]):
@@ -184,8 +194,12 @@ def _factorise(table: Floats, reach: Floats, lift: float, corral: _Corral, start
             one -= entry * ones[j]
             for k in _span(j + 1, new):
                 column[k] -= entry * factor[j, k]
-        factor[new, new] = np.sqrt(max(pivot, _LEAST_PIVOT * lift))
+        if new > 0 and pivot <= _LEAST_PIVOT * column[new]:
+            size[0] = new
+            return False
+        factor[new, new] = np.sqrt(pivot)
         ones[new] = one / factor[new, new]
+    return True
 
 
 @_inner
@@ -225,7 +239,10 @@ def _settle(corral: _Corral) -> bool:
             cos, sin = upper / length, lower / length
             for k in _span(j, n - 1):
                 upper, lower = factor[j, k], factor[j + 1, k + np.uint64(1)]
-                factor[j, k], factor[j + 1, k] = cos * upper + sin * lower, cos * lower - sin * upper
+                factor[j, k], factor[j + 1, k] = (
+                    cos * upper + sin * lower,
+                    cos * lower - sin * upper,
+                )
             upper, lower = ones[j], ones[j + 1]
             ones[j], ones[j + 1] = cos * upper + sin * lower, cos * lower - sin * upper
 
@@ -291,12 +308,15 @@ def _solve_pool(
     n, order = len(reach), ends.shape[1]
     weights, heights = np.empty(n), np.empty(n)
     listed_ends, listed_coefficients = np.empty((n, order), np.int64), np.empty((n, order))
-    listed, steps, since_sweep, sweeps, factorised = 0, 0, 0, 0, 0
+    listed, steps, since_sweep, sweeps, factorised = 0, 0, 0, 0, np.int64(0)
     stuck, least = False, 0.0
     while True:
         if size[0] > factorised:
-            _factorise(table, reach, lift, corral, factorised)
-            stuck = not _settle(corral) and since_sweep == 1
+            fitted = _factorise(table, reach, lift, corral, factorised)
+            refused = not _settle(corral) or not fitted
+            # Only rounding refuses a flat. If that was the best of all, nothing more can be done.
+            stuck = refused and since_sweep == 1
+            since_sweep = _STEPS_PER_SWEEP if refused else since_sweep
             factorised = size[0]
         objective = _measure(table, reach, corral, weights, heights)
         below = -max(relative * objective, absolute) if size[0] else 0.5 * BARRED
@@ -308,7 +328,7 @@ def _solve_pool(
                     listed_ends, listed_coefficients,
                 )  # fmt: skip
                 since_sweep, sweeps = 0, sweeps + 1
-            elif stuck or since_sweep >= _STEPS_PER_SWEEP or sweeps >= _MAX_SWEEPS:
+            elif since_sweep >= _STEPS_PER_SWEEP or sweeps >= _MAX_SWEEPS:
                 continue
             best = below
             for j in range(listed):
@@ -318,6 +338,8 @@ def _solve_pool(
                 if slack < best:
                     best, entering = slack, j
             if entering >= 0:
+                # With no r to go by, start from the flat on the nearest endpoints.
+                entering = entering if size[0] else 0
                 break
         if since_sweep == 0:
             separated = until_separated and size[0] > 0 and objective + least > 0.1 * objective
@@ -353,37 +375,116 @@ def _append_smallest(keys: Floats, pool: Ints, start: int, count: int) -> int:
 
 
 @_inner
+def _rough_slack(word: Any, odd: Any, reach_a: Any, reach: Any, height_a: Any, height: Any) -> Any:
+    """Twice a line's slack less ``height_a``, in float32.
+
+    ``word`` has the top 16 bits of 1 / table for an even row, then those for the next row.
+    """
+    inverse = np.uint32(word << np.uint32(16 * odd)).view(np.float32)
+    return height - (reach_a - reach) * (height_a - height) * inverse
+
+
+@_inner
+def _sweep_corral(
+    inverses: Ints, reach: Floats, heights: Floats, weights: Floats, scores: Floats
+) -> None:
+    """Lower each endpoint's score to the rough slack of its best line to an endpoint in use."""
+    for a in range(len(weights)):
+        if weights[a] != 0.0:
+            reach_a, height_a, odd = reach[a], heights[a], np.bool_(a % 2)
+            for b in range(len(weights)):
+                word = inverses[a // 2, b]
+                slack = _rough_slack(word, odd, reach_a, reach[b], height_a, heights[b])
+                scores[b] = _least(scores[b], slack + height_a)
+
+
+@_inner
+def _sweep_rows(inverses: Ints, reach: Floats, heights: Floats, a: int, least: Floats) -> None:
+    """The least rough slack of the lines to earlier endpoints, for four rows from ``a``."""
+    even, odd = np.bool_(False), np.bool_(True)
+    d0, d1, d2, d3 = reach[a], reach[a + 1], reach[a + 2], reach[a + 3]
+    h0, h1, h2, h3 = heights[a], heights[a + 1], heights[a + 2], heights[a + 3]
+    s0 = s1 = s2 = s3 = np.float32(_ROUGH_MAX)
+    # Running on to a whole vector is faster than stopping, and more lines only lower the result.
+    for b in range(min((a + 16) & ~15, inverses.shape[1])):
+        first, second, d, h = inverses[a // 2, b], inverses[a // 2 + 1, b], reach[b], heights[b]
+        s0 = _least(s0, _rough_slack(first, even, d0, d, h0, h))
+        s1 = _least(s1, _rough_slack(first, odd, d1, d, h1, h))
+        s2 = _least(s2, _rough_slack(second, even, d2, d, h2, h))
+        s3 = _least(s3, _rough_slack(second, odd, d3, d, h3, h))
+    least[a], least[a + 1], least[a + 2], least[a + 3] = s0 + h0, s1 + h1, s2 + h2, s3 + h3
+
+
+@_inner
 def _score_endpoints(
     table: Floats,
+    inverses: Ints,
+    sharpness: Floats,
     reach: Floats,
     heights: Floats,
     weights: Floats,
-    order: int,
+    objective: float,
     below: float,
+    pool: Ints,
+    certify: bool,
+    row_least: Floats,
     scores: Floats,
 ) -> float:
-    """Score each endpoint by a slack that it can bring, and return the least.
+    """Score each endpoint by a slack that it can bring, and return the least slack of any line.
 
-    Lines through the endpoints in use are tried first. If the result is not ``below``, it is
-    the least slack over all flats.
+    Unless told to ``certify``, it looks in two likely places first, and returns -BARRED if they
+    offer a line: through the endpoints in use, and in the rows whose ``row_least`` was lowest.
     """
     n = len(reach)
+    rough = np.empty((3, len(row_least)), np.float32)
+    rough_reach, rough_heights, rough_scores = rough[0], rough[1], rough[2]
+    lowest, farthest, least = 0.0, 0.0, 0.0
     for b in range(n):
-        scores[b] = heights[b] if order == 1 else BARRED
-    for a in range(n if order == 2 else 0):
-        if weights[a] != 0.0:
-            reach_a, height_a = reach[a], heights[a]
-            for b in range(n):
-                slack = _line_slack(table[a, b], reach_a, reach[b], height_a, heights[b])
-                scores[b] = _least(scores[b], slack)
-    least = BARRED
+        rough_reach[b] = _least(reach[b], _ROUGH_MAX) if reach[b] < BARRED else 0.0
+        rough_heights[b] = _least(0.5 * heights[b] / objective, _ROUGH_MAX)
+        rough_scores[b] = _ROUGH_MAX
+        lowest = _least(lowest, heights[b])
+        farthest = -_least(-farthest, -np.float64(rough_reach[b]))
+    for b in range(n, len(row_least)):
+        rough_reach[b], rough_heights[b] = 0.0, _ROUGH_MAX
+    _sweep_corral(inverses, rough_reach, rough_heights, weights, rough_scores)
     for b in range(n):
-        least = _least(least, scores[b])
-    if order == 2 and least >= below:
-        for a in range(1, n):
-            slack, b = _best_partner(table, reach, heights, a, a)
-            scores[a], scores[b] = min(scores[a], slack), min(scores[b], slack)
-            least = min(least, slack)
+        scores[b] = objective * rough_scores[b] if reach[b] < BARRED else BARRED
+    for j in range(len(pool)):
+        rough_scores[pool[j]] = 0.0
+    for b in range(0 if certify else n):
+        if rough_scores[b] < 0.0:
+            return -BARRED
+
+    likely = 16.0  # lowered until few rows are under it
+    for _ in range(32):
+        count = 0
+        for a in range(n):
+            count += row_least[a] < likely
+        if count <= _LIKELY_ROWS * n:
+            break
+        likely *= 0.7
+    for a in range(n):
+        # Only confirmed lines count from here on, or false ones could crowd them out of the pool.
+        scores[a] = max(scores[a], 0.0)
+    rounding = _ROUGH_ERROR * np.sqrt(objective)
+    for stage in range(2):
+        for start in range(0, n, 4):
+            wanted = stage == 1
+            for a in range(start, start + 4):
+                wanted = wanted or row_least[a] < likely
+            if not wanted:
+                continue
+            _sweep_rows(inverses, rough_reach, rough_heights, start, row_least)
+            for a in range(start, min(start + 4, n)):
+                margin = rounding * (np.sqrt(farthest) + reach[a] * sharpness[a]) - lowest / 32
+                if objective * row_least[a] < margin and reach[a] < BARRED:
+                    slack, b = _best_partner(table, reach, heights, a, a)
+                    if slack < below:
+                        scores[a], scores[b] = min(scores[a], slack), min(scores[b], slack)
+                    least = min(least, slack)
+        if least < below and stage == 0:
+            return -BARRED
     return least
 
 
@@ -407,6 +508,8 @@ def _lower_bound(objective: float, least: float) -> float:
 @njit(cache=True, **_OPTIONS)
 def code_points(
     tables: Floats,
+    inverses: Ints,
+    sharpness: Floats,
     reaches: Floats,
     flats: Ints,
     first_pool: int,
@@ -419,7 +522,10 @@ def code_points(
 ) -> None:
     """Code each row of ``reaches`` over its own table, or over the only one.
 
-    Fills in the flats of each point, and ``bounds``: r·r, a lower bound on it, and the gap allowed.
+    The pool starts as the ``first_pool`` nearest endpoints, taken in doubling steps. If those
+    are not all, it is then rebuilt from the corral and the best-priced endpoints until no flat
+    can enter. Fills in each point's flats, and its ``bounds``: r·r, a lower bound on the least
+    r·r, and the gap allowed.
     """
     n, capacity, order = reaches.shape[1], all_ends.shape[1], all_ends.shape[2]
     factor, ones, work = np.empty((capacity, capacity)), np.empty(capacity), np.empty(capacity)
@@ -429,6 +535,7 @@ def code_points(
     )  # fmt: skip
     projections = np.empty(flats.shape)
     weights, heights, scores = np.empty(n), np.empty(n), np.empty(n)
+    row_least = np.empty(n + 3)
     pool, place = np.empty(n + 1, np.int64), np.empty(n, np.int64)
     for i in range(len(reaches)):
         table, reach, ends = tables[i % len(tables)], reaches[i], all_ends[i]
@@ -437,9 +544,17 @@ def code_points(
         for a in range(n):
             # Single precision keeps rounding from ordering endpoints that are equally far.
             scores[a] = np.float32(reach[a]) if reach[a] < BARRED else BARRED
+        for a in range(n + 3):
+            row_least[a] = BARRED
         m = _append_smallest(scores, pool, np.int64(0), first_pool)
-        radius = max(reach[pool[min(FIRST_POOL, m) - 1]], 1e-100)
-        floor, used = tol * NEGLIGIBLE * radius, min(FIRST_POOL, m)
+        # A squared length typical of this point's surroundings, whatever twins or outliers it has.
+        outer, inner = reach[pool[min(FIRST_POOL, m) - 1]], reach[pool[min(2, m) - 1]]
+        radius = max(min(outer, 100 * inner), 1e-100)
+        for a in range(n):
+            reach[a] = reach[a] if reach[a] <= REMOTE * inner else BARRED
+        while reach[pool[m - 1]] == BARRED:
+            m -= 1
+        floor, used = max(tol * NEGLIGIBLE, _LEAST_GAP) * radius, min(FIRST_POOL, m)
         pools = 0
         while True:
             near, near_reach = np.empty((m, m)), np.empty(m)
@@ -474,12 +589,19 @@ def code_points(
                 for p in range(order):
                     trial.ends[j, p] = pool[ends[j, p]]
             _measure(table, reach, trial, weights, heights)
-            below = -max(tol * objective, floor) / 4
-            least = _score_endpoints(table, reach, heights, weights, order, below, scores)
+            below = min(-max(tol * objective, floor) / 4, 2 * least)
+            if order == 2:
+                least = _score_endpoints(
+                    table, inverses, sharpness, reach, heights, weights,
+                    objective, below, pool[:m], steps == 0, row_least, scores,
+                )  # fmt: skip
+            else:
+                for a in range(n):
+                    scores[a] = heights[a]
+                    least = min(least, heights[a])
             if least >= below or pools == _MAX_POOLS:
-                least = least if least >= below else -objective
                 break
-            m = 0
+            m = np.int64(0)
             for j in range(sizes[i]):
                 for p in range(order):
                     a = trial.ends[j, p]
@@ -487,9 +609,10 @@ def code_points(
                         scores[a], pool[m], place[a] = 2 * BARRED, a, m
                         m += 1
                     ends[j, p] = place[a]
-            m = used = _append_smallest(scores, pool, m, _NEW_ENDPOINTS)
+            m = used = _append_smallest(scores, pool, m, np.int64(_NEW_ENDPOINTS))
 
         if sizes[i] == 0:
+            # There is no flat at all, so the nearest endpoint stands alone.
             sizes[i], all_shares[i, 0], objective, least = 1, 1.0, near_reach[0], 0.0
             for p in range(order):
                 ends[0, p], all_coefficients[i, 0, p] = 0, p == 0
@@ -503,7 +626,7 @@ def code_points(
             _copy_flats(corral, trial)
             _, _, steps = _solve_pool(
                 near, near_reach, flats, projections, trial,
-                radius, _TIE_PRECISION, _TIE_PRECISION * radius, used < 0,
+                radius, _TIE_PRECISION, _TIE_PRECISION * radius, np.bool_(False),
             )  # fmt: skip
             if steps == 0:
                 break
