@@ -1,6 +1,5 @@
 """Pictures of a user's data, its graph, and how the methods compare on it."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -11,6 +10,7 @@ from sklearn.decomposition import PCA
 from sslkit.arrays import Floats, Ints
 from sslkit.datasets.own.read import OwnData
 from sslkit.estimators.base import GraphClassifier
+from sslkit.report.plots import panels
 from sslkit.report.style import BLACK, GREY, MARKERS, PALETTE, method_style
 
 MOST_POINTS = 5_000
@@ -26,8 +26,8 @@ def plot_labels(data: OwnData) -> Figure:
     return figure
 
 
-def plot_graph(data: OwnData, model: GraphClassifier, doubtful: Ints) -> Figure:
-    """The model's strongest edges and its labels, with a ring round each ``doubtful`` row."""
+def plot_graph(data: OwnData, model: GraphClassifier, overruled: Ints) -> Figure:
+    """The model's strongest edges and its labels, with a ring round each ``overruled`` row."""
     figure, ax, points, shown = _plane(data)
     edges = abs(model.graph_[shown][:, shown]).tocoo()
     strongest = np.argsort(-edges.data, kind="stable")[: 2 * EDGES_PER_POINT * len(shown)]
@@ -36,8 +36,8 @@ def plot_graph(data: OwnData, model: GraphClassifier, doubtful: Ints) -> Figure:
         LineCollection(list(points[ends]), colors="#BBBBBB", linewidths=0.5, zorder=1)
     )
     _scatter_classes(ax, points[shown], model.transduction_[shown], data.class_names)
-    if len(doubtful):
-        x, y = points[doubtful].T
+    if len(overruled):
+        x, y = points[overruled].T
         ax.scatter(x, y, s=150, facecolors="none", edgecolors=BLACK, label="label overruled")
     _legend(figure, len(data.class_names))
     return figure
@@ -45,7 +45,7 @@ def plot_graph(data: OwnData, model: GraphClassifier, doubtful: Ints) -> Figure:
 
 def plot_accuracies(accuracies: pd.DataFrame) -> Figure:
     """Each method's cross-validated accuracy, with its interval."""
-    figure, ax = plt.subplots(figsize=(7.0, 1.0 + 0.28 * len(accuracies)))
+    figure, (ax,) = panels(height=1.0 + 0.28 * len(accuracies))
     for place, row in enumerate(accuracies.to_dict("records")):
         style = method_style(row["method"])
         ax.plot([row["low"], row["high"]], [place, place], color=style["color"])
@@ -74,7 +74,7 @@ def _plane(data: OwnData) -> tuple[Figure, Axes, Floats, Ints]:
             f"Principal component {number} ({share:.0%} of variance)"
             for number, share in enumerate(pca.explained_variance_ratio_, start=1)
         ]
-    figure, ax = plt.subplots(figsize=(7.0, 4.2))
+    figure, (ax,) = panels(height=4.2)
     ax.grid(False)
     ax.set_xlabel(names[0], parse_math=False)
     ax.set_ylabel(names[1], parse_math=False)

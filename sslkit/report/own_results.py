@@ -37,6 +37,7 @@ def as_html(table: pd.DataFrame, decimals: int = 2) -> str:
     html = table.to_html(
         index=False,
         border=0,
+        justify="left",
         na_rep="",
         float_format=f"{{:.{decimals}f}}".format,
         classes="tex2jax_ignore mathjax_ignore",

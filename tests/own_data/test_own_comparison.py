@@ -1,4 +1,3 @@
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,7 +55,8 @@ def test_the_only_label_of_a_class_is_used_but_not_tested(labelled, tested):
     comparison = compare_methods(X, y, {"GLR": GLR(n_jobs=1)})
     assert sorted(set(comparison.held_out["row"])) == tested
     np.testing.assert_array_equal(comparison.models["GLR"].transduction_, TRUTH)
-    plt.close(plot_accuracies(comparison.accuracies()))
+    ticks = plot_accuracies(comparison.accuracies()).axes[0].get_yticks()
+    assert len(ticks) == (2 if tested else 0)
 
 
 def test_methods_go_by_either_name():
@@ -89,4 +89,3 @@ def test_plots_show_class_names_as_they_are(n_features):
     for figure in plot_labels(data), plot_graph(data, GLR(n_jobs=1).fit(data.X, Y), np.array([3])):
         figure.canvas.draw()
         assert set(NAMES) < {text.get_text() for text in figure.legends[0].get_texts()}
-        plt.close(figure)

@@ -59,7 +59,8 @@ def _contents(arrays: Mapping[str, Any], options: ReadOptions) -> Contents:
         )
     names = [f"feature {number}" for number in range(1, X.shape[1] + 1)]
     scaling = "standard" if X.shape[1] <= MOST_COLUMNS_TO_STANDARDISE else "none"
-    return Contents(X, names, labels, keys, scaling, marker="-1")
+    notes = [f"Features: the {X.shape[1]:,} columns of {options.features_array!r}."]
+    return Contents(X, names, labels, keys, scaling, marker="-1", notes=notes)
 
 
 def _array(arrays: Mapping[str, Any], name: str, parameter: str) -> np.ndarray:

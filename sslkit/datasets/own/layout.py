@@ -90,5 +90,6 @@ def _why_no_label_column(rows: list[list[str]], header: list[str], options: Read
             return f"{start}: {' and '.join(causes)}. Set {' and '.join(fixes)}."
     return (
         f"{start}. It holds {quoted(header)}. Set label_column to one of these; header_row, if "
-        "the names are lower down; or separator, if they have not been split."
+        "the names are lower down; or separator, if they have not been split. If the table has no "
+        "row of names, add one."
     )

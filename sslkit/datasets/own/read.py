@@ -8,7 +8,7 @@ import pandas as pd
 from sslkit.arrays import Floats, Ints
 from sslkit.datasets.own.arrays import mat_contents, npz_contents
 from sslkit.datasets.own.cells import excel_cells, text_cells
-from sslkit.datasets.own.contents import Contents
+from sslkit.datasets.own.contents import Contents, quoted
 from sslkit.datasets.own.features import prepare_features
 from sslkit.datasets.own.images import folder_contents
 from sslkit.datasets.own.labels import encode_labels
@@ -47,8 +47,8 @@ class OwnData:
     def describe(self) -> str:
         """The data's size, followed by the notes."""
         size = (
-            f"{len(self.y):,} rows, {self.X.shape[1]:,} features, {len(self.class_names):,} "
-            f"classes; {(self.y >= 0).sum():,} rows have a label."
+            f"{len(self.y):,} rows, of which {(self.y >= 0).sum():,} have a label.\n"
+            f"{len(self.class_names):,} classes: {quoted(self.class_names)}."
         )
         return "\n".join([size, *self.notes])
 
