@@ -15,7 +15,7 @@ from sklearn.utils import check_array, check_scalar
 
 from sslkit.arrays import Floats, Ints, Sparse
 from sslkit.graphs.distance_table import Distances
-from sslkit.graphs.linear_neighbourhoods import gram_block_rows, local_grams
+from sslkit.graphs.linear_neighbourhoods import local_grams, neighbourhood_blocks
 from sslkit.graphs.neighbours import NeighbourSearch
 from sslkit.limits import refuse_past
 from sslkit.parallel import row_blocks, spread
@@ -148,7 +148,7 @@ def feature_line_codes(
         if n_candidates is not None:
             raise ValueError("Pass n_candidates or candidates, not both.")
         candidates = check_array(candidates, dtype=None, input_name="candidates")
-        k = candidates.shape[1]
+        k = np.shape(candidates)[1]
     elif n_candidates is not None:
         k = min(int(check_scalar(n_candidates, "n_candidates", Integral, min_val=order)), n_others)
     else:
@@ -176,7 +176,7 @@ def feature_line_codes(
         else:
             _check_candidates(np.asarray(candidates), len(points), len(rows), own)
         solve, shared = _code_among_candidates, (rows, points, candidates)
-        block_rows = gram_block_rows(k)
+        block_rows = neighbourhood_blocks(np.asarray(candidates), rows.shape[1])[0].stop
     if order > 2:
         block_rows = min(block_rows, _BLOCK_FLATS // max(1, comb(k, order)))
     blocks = row_blocks(len(points), max(1, block_rows))
@@ -200,7 +200,7 @@ def _checked_shape(X: Any, name: str, least_rows: int) -> Any:
 
 
 def _dense(X: Any, name: str) -> Floats:
-    rows = X.toarray() if issparse(X) else X
+    rows = csr_array(X).toarray() if issparse(X) else X
     return check_array(rows, dtype=np.float64, order="C", input_name=name)
 
 

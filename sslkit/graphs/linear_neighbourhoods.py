@@ -8,14 +8,17 @@ from sslkit.solvers.simplex import solve_from_grams
 
 _BLOCK_ROWS = 1_024
 _BLOCK_ENTRIES = 400_000
+_BLOCK_PRODUCTS = 1_000_000_000
 _CACHED_ENTRIES = 50_000
 _SINGULAR = 1e-10
 _TOLERANCE = 1e-9
 
 
-def gram_block_rows(k: int) -> int:
-    """How many neighbourhoods of k rows make one task."""
-    return max(1, min(_BLOCK_ROWS, _BLOCK_ENTRIES // k**2))
+def neighbourhood_blocks(indices: Ints, n_features: int) -> list[slice]:
+    """Cut the neighbourhoods into tasks of a few megabytes and a fraction of a second each."""
+    n_rows, k = indices.shape
+    entries = min(_BLOCK_ENTRIES, _BLOCK_PRODUCTS // n_features)
+    return row_blocks(n_rows, max(1, min(_BLOCK_ROWS, entries // k**2)))
 
 
 def local_grams(X: Floats, points: Floats, indices: Ints) -> Floats:
@@ -38,6 +41,7 @@ def _block_weights(
     grams /= np.where(mean_diagonal > 0, mean_diagonal, 1.0)[:, None, None]
     singular = np.full(n, True) if k > X.shape[1] else np.linalg.eigvalsh(grams)[:, 0] < _SINGULAR
     grams[singular] += max(ridge, _SINGULAR) * np.eye(k)
+    weights: Floats
     if nonnegative:
         codes = solve_from_grams(grams, tol=_TOLERANCE)
         weights = np.zeros((n, k))
@@ -83,7 +87,7 @@ def reconstruction_weights(
         raise ValueError(f"indices has {len(indices)} rows for {len(points)} points.")
     if indices.size == 0:
         return np.empty(indices.shape)
-    blocks = row_blocks(len(indices), gram_block_rows(indices.shape[1]))
+    blocks = neighbourhood_blocks(indices, X.shape[1])
     return np.vstack(
         spread(_block_weights, blocks, X, points, indices, nonnegative, ridge, n_jobs=n_jobs)
     )
