@@ -27,6 +27,7 @@ sphinx:
        sphinx.ext.autodoc, sphinx.ext.autosummary, sphinx.ext.napoleon, sphinx.ext.mathjax,
        sphinx-mathjax-offline, bookbuild]
     language: en
+    autodoc_default_options: {exclude-members: set_score_request}
     autodoc_member_order: bysource
     autodoc_typehints: none
     autosummary_generate: false
@@ -40,6 +41,7 @@ sphinx:
     nb_merge_streams: true
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_use_index: false
     html_theme_options:
       navbar_persistent: []  # or the search box doubles and the sidebar buttons go dead
     # A new version of any of these runs every notebook again. The provenance page lists them.

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.built_book
 
 ROOT = Path(__file__).parents[2]
 HTML = ROOT / "_build" / "html"
-PAGES = [*parse_toc_yaml(ROOT / "_toc.yml"), "genindex", "search"]
+PAGES = [*parse_toc_yaml(ROOT / "_toc.yml"), "search"]
 SCREENS = {"desktop": {"width": 1440, "height": 900}, "phone": {"width": 360, "height": 740}}
 
 INSPECT = r"""async () => {

@@ -39,3 +39,16 @@ def test_every_item_is_missed_when_it_has_no_check():
 )
 def test_doubtful_verdicts_are_faults(entries, fault):
     assert faults(entries, ITEMS) == [fault]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "kind"),
+    [
+        ("holds", "holds"),
+        ("holds once repaired", "holds once repaired"),
+        ("false as printed", "false"),
+        ("open", "open"),
+    ],
+)
+def test_a_repaired_statement_is_not_counted_as_holding(outcome, kind):
+    assert replace(COMPLETE[0], outcome=outcome).kind == kind

@@ -15,12 +15,13 @@ from .items import GROUPS, required_items
 from .markup import table, text
 from .pages import check_label
 
-# An outcome is counted and coloured by the words that it starts with.
+# An outcome is counted and coloured by the longest of these that it starts with.
 KINDS = {
     "holds": "agrees",
     "within 2 points": "agrees",
     "definition": "neutral",
     "undecided": "neutral",
+    "holds once repaired": "amended",
     "under-specified": "amended",
     "misprinted": "amended",
     "outside 2 points": "disagrees",
@@ -41,7 +42,7 @@ class Entry:
 
     @property
     def kind(self) -> str:
-        return next((kind for kind in KINDS if self.outcome.startswith(kind)), self.outcome)
+        return max(filter(self.outcome.startswith, KINDS), key=len, default=self.outcome)
 
 
 def collect(runs: dict[str, Run]) -> list[Entry]:
