@@ -11,6 +11,8 @@ from sslkit.reference.solving import DEFAULT_SOLVER, minimise
 
 # A direction this short beside the data's range is the rounding of two equal points.
 ROUNDING = 1e-12
+# Near a cost of zero the solver's tolerance is absolute, so the units are chosen to make it tight.
+TYPICAL_COST = 1e3
 
 
 class Projections(NamedTuple):
@@ -49,8 +51,7 @@ def projections(x: Floats, X: Floats, order: int = 2, without: int | None = None
 def sparse_code(x: Floats, atoms: Floats, C: float = 0.0, solver: str = DEFAULT_SOLVER) -> Code:
     """Minimise Eq. 5 over the simplex, with the rows of ``atoms`` as the projections."""
     residuals = atoms - x
-    # The solver's tolerances are absolute, so the cost is put on a scale near 1.
-    scale = float(np.median((residuals**2).sum(axis=1))) or 1.0
+    scale = float(np.median((residuals**2).sum(axis=1))) / TYPICAL_COST or 1.0
     s = cp.Variable(len(atoms))
     cost = cp.sum_squares(residuals.T / np.sqrt(scale) @ s)
     if C:
@@ -66,4 +67,4 @@ def in_own_span(X: Floats) -> Floats:
 
     Eq. 5 is the same problem there, and cvxpy is spared a constraint for each pixel.
     """
-    return np.linalg.qr((X - X.mean(axis=0)).T, mode="r").T
+    return np.linalg.qr((X - X.mean(axis=0)).T).R.T

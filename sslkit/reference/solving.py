@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import cvxpy as cp
+import numpy as np
 
 from sslkit.arrays import Floats
 
@@ -35,11 +36,10 @@ def minimise(
     problem.solve(solver=solver, **SOLVER_SETTINGS[solver])
     if problem.status != cp.OPTIMAL:
         raise RuntimeError(f"{solver} ended with status {problem.status!r}, not an optimum")
-    return float(problem.value)
+    return float(np.asarray(problem.value))
 
 
 def minimise_over(F: cp.Variable, cost: cp.Expression, solver: str = DEFAULT_SOLVER) -> Optimum:
     """Minimise an unconstrained cost of the scores ``F``."""
     least = minimise(cost, solver=solver)
-    assert F.value is not None
-    return Optimum(F.value, least)
+    return Optimum(np.asarray(F.value), least)

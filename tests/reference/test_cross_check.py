@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import papermill
 import pytest
 
@@ -18,14 +19,19 @@ NOTEBOOK = Path(__file__).parents[2] / "notebooks" / "cross-check.ipynb"
 TOLERANCE = 1e-6
 
 
-def disagreements(equation, dataset="sonar"):
-    return cross_check(equation, sample_problem(dataset, 20, seed=1)).disagreements.values()
+def worst(equation, dataset="sonar", n_rows=20):
+    found = cross_check(equation, sample_problem(dataset, n_rows, seed=1)).disagreements
+    return np.max(list(found.values()))
 
 
 @pytest.mark.parametrize("dataset", ["sonar", "balance-scale"])
 @pytest.mark.parametrize("equation", EQUATIONS)
 def test_the_package_agrees_with_cvxpy(equation, dataset):
-    assert max(disagreements(equation, dataset)) < TOLERANCE
+    assert worst(equation, dataset) < TOLERANCE
+
+
+def test_codes_agree_where_many_rows_are_rebuilt_exactly():
+    assert worst("sanfsp-5", "balance-scale", n_rows=40) < TOLERANCE
 
 
 def loses_the_factor_of_two(solve):
@@ -60,7 +66,7 @@ def takes_eq_12_for_eq_13(_):
 )
 def test_a_wrong_solver_disagrees(monkeypatch, equation, owner, name, spoil):
     monkeypatch.setattr(owner, name, spoil(getattr(owner, name)))
-    assert max(disagreements(equation)) > 1000 * TOLERANCE
+    assert worst(equation) > 1000 * TOLERANCE
 
 
 def test_the_notebook_fails_on_a_solver_that_is_slightly_wrong(tmp_path):
