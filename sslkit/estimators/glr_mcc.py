@@ -33,9 +33,10 @@ class GLRMCC(AffinityClassifier):
     ----------
     label_weights_ : ndarray of shape (n_rows,)
         The trust in each label, in [0, 1]; 0 for an unlabelled row.
-    objective_history_ : ndarray of shape (n_iter_ + 1,)
+    objective_history_ : ndarray of shape (n_steps + 1,)
         The objective at GLR's solution, and after each step.
     n_iter_ : int
+        The number of steps taken.
     converged_ : bool
         Whether ``tol`` was met within ``max_iter`` steps.
 

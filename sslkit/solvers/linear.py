@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.linalg import gcrotmk, splu
+from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from sslkit.arrays import Floats, Sparse
 from sslkit.solvers.conjugate_gradients import ConjugateGradients
@@ -17,10 +17,13 @@ from sslkit.solvers.traversal import flood
 RESIDUAL_TOLERANCE = 1e-9
 ITERATION_TOLERANCE = 1e-12
 MAX_ITERATIONS = 5_000
+RESTARTS = 10
 ALWAYS_DENSE_ROWS = 1_000
 MAX_DENSE_ROWS = 12_000
 # A product with one stored entry, over a whole iterative solve, costs about this many dense flops.
 ENTRY_COST = 3_000
+# A row's share of the vector updates costs as much as this many entries.
+ENTRIES_PER_ROW = 10
 # A graph this many hops long and at most this many rows across has sparse factors.
 THIN_LENGTH, THIN_WIDTH = 30, 5_000
 
@@ -68,7 +71,8 @@ class LinearSystem:
         n = self.matrix.shape[0]
         if isinstance(self.matrix, np.ndarray) or n <= ALWAYS_DENSE_ROWS:
             return self._dense_solver
-        if n <= MAX_DENSE_ROWS and n**3 / 3 <= ENTRY_COST * self.matrix.nnz * n_columns:
+        entries = self.matrix.nnz + ENTRIES_PER_ROW * n
+        if n <= MAX_DENSE_ROWS and n**3 / 3 <= ENTRY_COST * entries * n_columns:
             return self._dense_solver
         if self._is_thin:
             return self._sparse_solver
@@ -124,11 +128,21 @@ class LinearSystem:
         return state.values
 
     def _solve_by_krylov(self, rhs: Floats) -> Floats:
-        # Each column starts with the slow directions that the columns before it found.
-        recycled: list[Any] = []
-        return np.column_stack(
-            [
-                gcrotmk(self.matrix, column, rtol=ITERATION_TOLERANCE, m=10, CU=recycled)[0]
-                for column in rhs.T
-            ]
-        )
+        """BiCGSTAB on all columns as one long vector, restarted if it breaks down."""
+
+        def product(flat: Any) -> Any:
+            return (self.matrix @ flat.reshape(rhs.shape)).ravel()
+
+        operator: Any = LinearOperator((rhs.size, rhs.size), product, dtype=np.float64)
+        flat: Any = rhs.ravel()
+        values = np.zeros(rhs.size)
+        for _ in range(RESTARTS):
+            residual = flat - product(values)
+            if not (size := np.linalg.norm(residual)) > 10 * ITERATION_TOLERANCE * np.linalg.norm(
+                flat
+            ):
+                break
+            aim = ITERATION_TOLERANCE * np.linalg.norm(flat) / size
+            step = bicgstab(operator, residual / size, rtol=aim, maxiter=MAX_ITERATIONS // RESTARTS)
+            values += size * step[0]
+        return values.reshape(rhs.shape)

@@ -3,6 +3,7 @@ import pytest
 from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 
+from sslkit.solvers import linear
 from sslkit.solvers.linear import LinearSystem
 
 
@@ -28,3 +29,14 @@ def test_a_vector_gives_a_vector():
 def test_a_singular_system_raises():
     with pytest.raises(np.linalg.LinAlgError, match="residual"):
         LinearSystem(np.ones((2, 2))).solve(np.array([1.0, 0.0]))
+
+
+@pytest.mark.parametrize("alpha", [0.5, 0.9, 0.999])
+def test_many_sparse_columns_of_a_directed_walk(monkeypatch, alpha):
+    monkeypatch.setattr(linear, "ALWAYS_DENSE_ROWS", 0)
+    monkeypatch.setattr(linear, "MAX_DENSE_ROWS", 0)
+    points = np.random.default_rng(0).normal(size=(500, 6))
+    matrix = sparse.eye_array(500) - alpha * sparse.csr_array(kneighbors_graph(points, 3)) / 3
+    expected = np.linalg.inv(matrix.toarray())[:, :20]
+    solution = LinearSystem(matrix).solve(np.eye(500, 20))
+    np.testing.assert_allclose(solution.values, expected, atol=1e-7)
