@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy beside the yardsticks. Run with ``make bench``."""
