@@ -3,10 +3,12 @@
 from sslkit.experiments.protocol import Protocol
 from sslkit.report.glr_mcc import reproductions as glr_mcc
 from sslkit.report.reproduction import Options, Reproduction
+from sslkit.report.sanfsp import reproductions as sanfsp
 
 _REPRODUCTIONS: tuple[Reproduction, ...] = (
     # Paper 1, paper 2, then our own.
     *glr_mcc.REPRODUCTIONS,
+    *sanfsp.REPRODUCTIONS,
 )
 
 CATALOGUE = {reproduction.name: reproduction for reproduction in _REPRODUCTIONS}

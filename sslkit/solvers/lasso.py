@@ -9,9 +9,9 @@ worst violators, or proves the code optimal by its duality gap.
 """
 
 import numpy as np
-from numba import njit
 
 from sslkit.arrays import Floats, Ints
+from sslkit.compiling import kernel
 
 RIDGE = 1e-8  # suits atoms of about unit length
 SLACK = 1e-8  # an atom enters when its correlation passes the penalty by this share
@@ -19,7 +19,7 @@ NEW_ATOMS = 48
 MAX_ROUNDS = 200
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _forward(factor: Floats, values: Floats, size: int) -> None:
     """Overwrite ``values`` with R⁻ᵀ values, for the upper triangular R in ``factor``."""
     for row in range(size):
@@ -27,7 +27,7 @@ def _forward(factor: Floats, values: Floats, size: int) -> None:
         _subtract(values[row + 1 : size], values[row], factor[row, row + 1 : size])
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _backward(factor: Floats, values: Floats, size: int) -> None:
     """Overwrite ``values`` with R⁻¹ values."""
     for row in range(size - 1, -1, -1):
@@ -38,13 +38,13 @@ def _backward(factor: Floats, values: Floats, size: int) -> None:
         values[row] = (values[row] - total) / factor[row, row]
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _subtract(values: Floats, multiple: float, other: Floats) -> None:
     for k in range(len(values)):
         values[k] -= multiple * other[k]
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _append(factor: Floats, gram: Floats, active: Ints, size: int, scratch: Floats) -> None:
     """Extend the factor of the first ``size`` active atoms by the next one."""
     atom = active[size]
@@ -58,7 +58,7 @@ def _append(factor: Floats, gram: Floats, active: Ints, size: int, scratch: Floa
     factor[size, size] = np.sqrt(max(pivot, RIDGE))
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _remove(factor: Floats, active: Ints, size: int, position: int) -> None:
     """Delete one active atom, and rotate the factor back to triangular form."""
     for k in range(position, size - 1):
@@ -77,7 +77,7 @@ def _remove(factor: Floats, active: Ints, size: int, position: int) -> None:
             )
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _solve_working_set(gram: Floats, target: Floats, penalty: float, code: Floats) -> None:
     """Improve ``code`` in place to the minimiser of ½s'Gs - target's + penalty·‖s‖₁."""
     n_atoms = len(code)
@@ -124,7 +124,7 @@ def _solve_working_set(gram: Floats, target: Floats, penalty: float, code: Float
         size += 1
 
 
-@njit(nogil=True, cache=True)
+@kernel()
 def _improve(
     gram: Floats, point: int, penalty: float, atoms: Ints, code: Floats, correlation: Floats
 ) -> None:

@@ -16,7 +16,7 @@ from sslkit.solvers.fixed_point import spectral_radius
 
 N_NEAR = 20
 
-# Each differs from the printed method in one respect, and the last in three.
+# All but the last differ from the printed method in one respect.
 CHANGES = (
     SANFSP,
     SANFSP.variant("α = 0.999", alpha=0.999),

@@ -5,6 +5,7 @@ from itertools import product
 
 import pandas as pd
 
+from sslkit.experiments.sanfsp.damage import DamagedFaces, damage_protocols
 from sslkit.experiments.sanfsp.images import SMALL_SETS, ImageComparison
 from sslkit.experiments.sanfsp.methods import GFHF, LAPRLS, SANFSP, SRLSC, Method
 
@@ -52,10 +53,25 @@ def _grid() -> tuple[Method, ...]:
     return (*harmonic, *laplacian, *sparse, *repairs)
 
 
+def _damage_grid() -> list[Method]:
+    return [
+        SANFSP.variant(
+            f"{matrix}, anchor {anchor}{', balanced' * balance}",
+            matrix=matrix,
+            anchor=anchor,
+            balance=balance,
+        )
+        for matrix, anchor, balance in product(
+            ("reconstruction", "subspace", "affinity"), ("all", "labelled"), (False, True)
+        )
+    ]
+
+
 GRID = {method.name: method for method in _grid()}
+DAMAGE_GRID = {method.name: method for method in _damage_grid()}
 
 
-def calibration_protocols() -> list[ImageComparison]:
+def calibration_protocols(max_classes: int | None = None) -> list[ImageComparison]:
     """Every setting of the grid on each set, with one label a class and with four."""
     return [
         ImageComparison(
@@ -65,9 +81,25 @@ def calibration_protocols() -> list[ImageComparison]:
             dataset=dataset,
             counts=(1, 4),
             methods=tuple(GRID.values()),
-            max_classes=None if dataset in SMALL_SETS else CLASSES_OF_A_LARGE_SET,
+            max_classes=max_classes or (None if dataset in SMALL_SETS else CLASSES_OF_A_LARGE_SET),
         )
         for dataset in ("yale", "orl", "yale-b", "pie-pose", "coil-20", "usps")
+    ]
+
+
+def damage_calibration_protocols(max_classes: int | None = None) -> list[DamagedFaces]:
+    """Changes to SANFSP for Figures 6 and 7, where most images have labels."""
+    return [
+        replace(
+            protocol,
+            name=f"sanfsp-calibration-{protocol.dataset}-{protocol.damage}",
+            n_trials=3,
+            seed=CALIBRATION_SEED,
+            methods=tuple(DAMAGE_GRID.values()),
+            levels=protocol.levels[1:2],
+        )
+        for figure in (6, 7)
+        for protocol in damage_protocols(figure, max_classes)
     ]
 
 

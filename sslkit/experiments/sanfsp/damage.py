@@ -12,14 +12,14 @@ from sslkit.datasets import Dataset, add_noise, occlude
 from sslkit.estimators.parameters import require_choice
 from sslkit.experiments.protocol import Row
 from sslkit.experiments.sanfsp.images import ImageComparison
-from sslkit.experiments.sanfsp.methods import Contest
+from sslkit.experiments.sanfsp.methods import COMPARED_ON_SMALL_SETS, Contest, Method
 
 NOISE_PERCENTS = (20, 40, 60)
 SQUARE_SIDES = {"yale": (6, 10, 18, 22), "orl": (8, 14, 22, 26)}
 
 
 def damaged(images: Floats, damage: str, level: int, rng: np.random.Generator) -> Floats:
-    """Add "noise" of ``level`` percent of each image's amplitude, or a black "square" of that side."""
+    """Add "noise" at ``level`` percent of each image's amplitude, or a "square" of that side."""
     if damage == "noise":
         return add_noise(images, level / 100, rng)
     return occlude(images, level, rng)
@@ -30,6 +30,7 @@ class DamagedFaces(ImageComparison):
     """Every image is damaged afresh in each trial, at each level. Level 0 is the clean set."""
 
     counts: tuple[int, ...] = (8,)
+    methods: tuple[Method, ...] = COMPARED_ON_SMALL_SETS
     damage: str
     levels: tuple[int, ...]
 

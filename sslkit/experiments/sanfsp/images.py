@@ -88,8 +88,13 @@ def face_protocols(full: bool = False, max_classes: int | None = None) -> list[I
     """Figure 4, with PIE's frontal pose or, if ``full``, all of PIE."""
 
     def on(dataset: str, *counts: int) -> ImageComparison:
-        name = f"sanfsp-figure-4-{dataset}"
-        return ImageComparison(name=name, dataset=dataset, counts=counts, max_classes=max_classes)
+        return ImageComparison(
+            name=f"sanfsp-figure-4-{dataset}",
+            dataset=dataset,
+            counts=counts,
+            methods=methods.COMPARED_ON_SMALL_SETS if dataset in SMALL_SETS else methods.COMPARED,
+            max_classes=max_classes,
+        )
 
     pie = [on("pie-pose", 1, 4, 16)]
     if full:

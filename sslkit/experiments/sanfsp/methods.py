@@ -66,9 +66,12 @@ SRLSC = Method(
     {"smoothing": 1e3, "gamma_ambient": 1e-5},
 )
 REPAIRED = SANFSP.variant("repaired", matrix="affinity", alpha=0.999, balance=True)
+HELD = SANFSP.variant("labels held", anchor="labelled", balance=True)
 
 BASELINES = (NEAREST, GFHF, LAPRLS, SRLSC, LNP)
 COMPARED = (*BASELINES, SANFSP, REPAIRED)
+# Holding the labels needs a factorisation for each split, so it runs on the small sets alone.
+COMPARED_ON_SMALL_SETS = (*COMPARED, HELD)
 # 1-NN is in every turn: it costs little, and shows that the turns share their data and splits.
 TURNS = {
     "graphs": (NEAREST, GFHF, LNP, SANFSP, REPAIRED),

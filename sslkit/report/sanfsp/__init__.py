@@ -1,0 +1,1 @@
+"""The figures and tables of Tao and others (2014)."""
