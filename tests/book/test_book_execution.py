@@ -19,7 +19,7 @@ from bookbuild.parameters import read_profile
 def runner(tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "rows.csv").write_text("1,2")
-    return Runner(cache=tmp_path / "cache", software="1", data=[tmp_path / "data"])
+    return Runner(tmp_path / "cache", "1", [tmp_path / "data"], downloads=tmp_path / "downloads")
 
 
 @pytest.fixture
@@ -117,6 +117,16 @@ def test_recording_runs_the_savers_once(runner, job, started, write_notebook, tm
     assert (recorder.records / "saver.csv").read_text() != "edited"
 
 
+@pytest.mark.parametrize(("folder", "reused"), [("downloads", True), ("data", False)])
+def test_a_file_that_arrives_during_a_run(folder, reused, runner, job, monkeypatch, tmp_path):
+    """The notebook's own download leaves it current. A file that the user adds does not."""
+    (tmp_path / "downloads").mkdir()
+    arrival = tmp_path / folder / "faces.mat"
+    monkeypatch.setattr(execution, "run_papermill", lambda *_: [[{"n": arrival.write_text("")}]])
+    runner.run_all([job])
+    assert runner.run_all([job])[0].reused == reused
+
+
 def test_only_failed_and_warning_notebooks_run_again(runner, started, write_notebook, tmp_path):
     jobs = [Job(write_notebook(tmp_path / f"{name}.ipynb")) for name in ("fails", "warns", "ok")]
     for _ in range(2):
@@ -187,7 +197,8 @@ def test_papermill_uses_this_python_and_reports_a_failing_cell(
     code = "import os, sys; print(sys.prefix, repr(n), os.listdir())"
     good = Job(write_notebook(tmp_path / "good.ipynb", code), {"n": 1e-6})
     bad = Job(write_notebook(tmp_path / "bad.ipynb", "1 / 0"))
-    with pytest.raises(NotebookError, match=r"(?s)bad\.ipynb.*ZeroDivisionError"):
-        runner.run_all([good, bad])
+    short = Job(write_notebook(tmp_path / "short.ipynb", "raise SystemExit(0)", "assert False"))
+    with pytest.raises(NotebookError, match=r"(?s)bad\.ipynb.*ZeroDivision.*short\.ipynb stopped"):
+        runner.run_all([good, bad, short])
     assert runner.stored(good).outputs[1][0]["text"] == f"{sys.prefix} 1e-06 []\n"
     assert runner.stored(bad) is None

@@ -62,7 +62,7 @@ def find_jobs(root: Path, config: Config, profile: str) -> dict[str, Job]:
 
 
 def make_runner(root: Path, installed: dict[str, str]) -> Runner:
-    data = [root / "data", pooch.os_cache("sslkit")]
+    data = [root / "data"]
     if folder := data_folder():
         # Notebooks run elsewhere, where a relative path would name another folder.
         data.append(folder.resolve())
@@ -72,6 +72,7 @@ def make_runner(root: Path, installed: dict[str, str]) -> Runner:
         cache=root / "_build" / "executed",
         software=digest([source, installed, os.environ.get("SSLKIT_OFFLINE")]),
         data=data,
+        downloads=pooch.os_cache("sslkit"),
         records=root / "data" / "records" if os.environ.get("RECORD") == "1" else None,
     )
 

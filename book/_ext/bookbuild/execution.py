@@ -104,7 +104,11 @@ def run_papermill(notebook: Path, parameters: dict[str, Any]) -> list[list[dict[
         if result.returncode:
             cause = result.stderr.rpartition("PapermillExecutionError:")[2].strip()
             raise NotebookError(f"{notebook.name}\n{cause}")
-        return [cell.outputs for cell in code_cells(nbformat.read(scratch / "out.ipynb", 4))]
+        cells = code_cells(nbformat.read(scratch / "out.ipynb", 4))
+    # papermill reports success when a cell calls sys.exit(0), with the later checks never run.
+    if any(cell.metadata.papermill.status != "completed" for cell in cells):
+        raise NotebookError(f"{notebook.name} stopped before its end")
+    return [cell.outputs for cell in cells]
 
 
 @dataclass(frozen=True)
@@ -112,12 +116,14 @@ class Runner:
     """Executes jobs, or finds them in ``cache``.
 
     ``software`` identifies the package source and the versions. ``data`` lists the folders that
-    notebooks read. With ``records`` set, the notebooks that can save their trials save them there.
+    notebooks read, and ``downloads`` is one that they also fill. With ``records`` set, the
+    notebooks that can save their trials save them there.
     """
 
     cache: Path
     software: str
     data: list[Path]
+    downloads: Path
     records: Path | None = None
 
     def run_all(self, jobs: list[Job]) -> list[Run]:
@@ -143,7 +149,8 @@ class Runner:
         return Run(**json.loads(entry.read_text("utf-8"))) if entry.exists() else None
 
     def _data_checksums(self) -> dict[str, str]:
-        return {file: sha for folder in self.data for file, sha in checksums(folder).items()}
+        folders = [*self.data, self.downloads]
+        return {file: sha for folder in folders for file, sha in checksums(folder).items()}
 
     def _entry(self, job: Job) -> Path:
         return self.cache / f"{job.path.stem}-{digest(job.parameters)[:12]}.json"
@@ -186,11 +193,9 @@ class Runner:
 
     def _accept_own_writes(self, jobs: list[Job], before: dict[str, str]) -> None:
         """Keep these jobs' runs current in spite of the build's own downloads and records."""
-        written = {
-            file: sha
-            for file, sha in self._data_checksums().items()
-            if file not in before or (self.records and Path(file).is_relative_to(self.records))
-        }
-        for job in jobs if written else []:
-            if run := self.stored(job):
-                self._store(job, replace(run, data=before | written))
+        after = before | checksums(self.downloads)
+        if self.records:
+            after |= checksums(self.records)
+        for job in jobs:
+            if after != before and (run := self.stored(job)):
+                self._store(job, replace(run, data=after))
