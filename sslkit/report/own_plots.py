@@ -29,6 +29,7 @@ def plot_labels(data: OwnData) -> Figure:
 def plot_graph(data: OwnData, model: GraphClassifier, overruled: Ints) -> Figure:
     """The model's strongest edges and its labels, with a ring round each ``overruled`` row."""
     figure, ax, points, shown = _plane(data)
+    shown = np.union1d(shown, overruled)
     edges = abs(model.graph_[shown][:, shown]).tocoo()
     strongest = np.argsort(-edges.data, kind="stable")[: 2 * EDGES_PER_POINT * len(shown)]
     ends = shown[np.column_stack([edges.row, edges.col])[strongest]]
@@ -61,7 +62,8 @@ def plot_accuracies(accuracies: pd.DataFrame) -> Figure:
 def _plane(data: OwnData) -> tuple[Figure, Axes, Floats, Ints]:
     """Empty axes, every row's place on them, and the rows to draw."""
     n_rows, n_features = data.X.shape
-    shown = np.sort(np.random.default_rng(0).permutation(n_rows)[:MOST_POINTS])
+    shuffled = np.random.default_rng(0).permutation(n_rows)
+    shown = np.sort(shuffled[np.argsort(data.y[shuffled] < 0, kind="stable")][:MOST_POINTS])
     if n_features == 1:
         points = np.column_stack([data.X, np.arange(1, n_rows + 1)])
         names = [*data.feature_names, "Place in the file"]
@@ -79,7 +81,7 @@ def _plane(data: OwnData) -> tuple[Figure, Axes, Floats, Ints]:
     ax.set_xlabel(names[0], parse_math=False)
     ax.set_ylabel(names[1], parse_math=False)
     if len(shown) < n_rows:
-        ax.set_title(f"A random {len(shown):,} of the {n_rows:,} rows")
+        ax.set_title(f"{len(shown):,} of the {n_rows:,} rows, taking labelled ones first")
     return figure, ax, points, shown
 
 

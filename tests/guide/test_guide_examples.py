@@ -30,7 +30,7 @@ def test_the_guide_runs_as_printed():
     test = doctest.DocTestParser().get_doctest(examples, {}, "estimators.md", None, 0)
     with pytest.warns(sslkit.UnreachedRowsWarning, match="3 of 6 rows"):
         failed, attempted = doctest.DocTestRunner(optionflags=FLAGS).run(test)
-    assert (failed, attempted) == (0, GUIDE.count(">>> ") - GUIDE.count(">>> #"))
+    assert (failed, attempted) == (0, GUIDE.count(">>> "))
 
 
 @pytest.mark.parametrize("name", MODULES_WITH_EXAMPLES)

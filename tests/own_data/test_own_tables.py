@@ -138,6 +138,7 @@ def test_a_text_column_is_left_out_with_a_note(read):
     [
         ("", "empty"),
         ("x,label\n", "no rows"),
+        ("x,label\n1.5,a\n1.5,b\n", "same features"),
         (CLEAN.replace("3.25", "3,25"), "Row 4 has 5 fields"),
         (CLEAN.replace("2.5,", ""), "Row 3 has 3 fields"),
         (CLEAN.replace("2.5", "2.5 cm"), "Row 3 of column 'length' holds '2.5 cm'"),

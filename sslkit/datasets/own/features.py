@@ -28,6 +28,8 @@ def prepare_features(contents: Contents, options: ReadOptions) -> tuple[Floats, 
         medians = np.ma.median(np.ma.masked_array(X, absent), axis=0)
         X = np.where(absent, np.ma.filled(medians, 0.0), X)
         notes.append(f"Missing values filled with their column's median: {absent.sum():,}.")
+    if not np.ptp(X, axis=0).any():
+        raise ValueError("Every row has the same features, so nothing tells the classes apart.")
     scaling = contents.scaling if options.scaling == "auto" else options.scaling
     if scaling == "standard":
         X = StandardScaler().fit_transform(X)

@@ -7,6 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from sslkit.arrays import Ints
+from sslkit.datasets.folder import natural_order
 from sslkit.datasets.own.contents import Contents, quoted, tidy
 from sslkit.datasets.own.options import ReadOptions
 
@@ -25,7 +26,7 @@ def encode_labels(contents: Contents, options: ReadOptions) -> tuple[Ints, list[
         )
     marked = [name for name in counts if marker != "blank" and _meaning(name) == _meaning(marker)]
     spelling = _spellings({n: c for n, c in counts.items() if n and n not in marked}, options)
-    classes = sorted(set(spelling.values()), key=_natural_order)
+    classes = sorted(set(spelling.values()), key=_class_order)
     if len(classes) < 2:
         found = f"Only the class {quoted(classes)} has labels" if classes else "No row has a label"
         fix = f" {marker} marks unlabelled rows: set unlabelled='blank' if it is a class."
@@ -62,9 +63,11 @@ def _meaning(label: str) -> Decimal | str:
     return label.casefold()
 
 
-def _natural_order(label: str) -> tuple[bool, Decimal | str, str]:
+def _class_order(label: str) -> tuple[bool, object, str]:
+    """Numbers first, by value, and then names, with "site 2" before "site 10"."""
     meaning = _meaning(label)
-    return isinstance(meaning, str), meaning, label
+    is_name = isinstance(meaning, str)
+    return is_name, natural_order(meaning) if is_name else meaning, label
 
 
 def _spellings(counts: dict[str, int], options: ReadOptions) -> dict[str, str]:

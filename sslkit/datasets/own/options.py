@@ -23,19 +23,34 @@ class ReadOptions:
 
     Parameters
     ----------
-    label_column, id_column
-        A table's columns of labels and of ids. By default the ids come from a column named
-        ``id``, if there is one. ``id_column`` also names an array of ids.
-    ignore_columns, keep_columns
-        Columns to leave out, and columns that look like ids but are measurements (``"*"``: all).
-    separator, decimal, thousands, encoding
-        How a text table was saved. ``separator="tab"`` means a tab.
-    sheet, header_row
-        Where the table is. Rows count from 1, as in a spreadsheet.
-    skip_rows, keep_rows
-        Rows to leave out, and rows that look like totals but are data (``"*"``: all).
-    features_array, labels_array
-        The arrays to read from an .npz or .mat file.
+    label_column
+        A table's column of labels.
+    id_column
+        The column or array of ids. By default, a table's column named ``id``, if it has one.
+    ignore_columns
+        Columns to leave out, as a list or as ``"date, batch"``.
+    keep_columns
+        Columns that look like ids but are measurements, or ``"*"`` for all.
+    separator
+        The character between a text table's fields, or ``"tab"``.
+    decimal
+        The decimal mark.
+    thousands
+        The thousands mark, if there is one.
+    encoding
+        A text table's encoding. A byte-order mark is dropped.
+    sheet
+        The sheet to read, if a workbook has several.
+    header_row
+        The row of column names. Rows count from 1, as in a spreadsheet.
+    skip_rows
+        Rows to leave out.
+    keep_rows
+        Rows that look like totals but are data, or ``"*"`` for all.
+    features_array
+        The array of features in an .npz or .mat file, with a row for each sample.
+    labels_array
+        The array of labels in such a file.
     image_size
         The side, in pixels, to which images are resized.
     unlabelled

@@ -30,7 +30,8 @@ class OwnData:
         Finite, scaled features.
     y : ndarray of shape (n_rows,)
         An index into ``class_names``, or -1 where there is no label.
-    class_names, feature_names : list of str
+    class_names : list of str
+    feature_names : list of str
     keys : DataFrame
         What identifies each row: its number and its id, or its image's path.
     notes : list of str
