@@ -93,7 +93,7 @@ def _reproduce(entry: Reproduction, results: Results, out: Path) -> bool:
     for text in filter(None, map(str, (notice, table, judge(entry.claims, trials)))):
         print(text, end="\n\n", flush=True)
     if trials.empty and isinstance(table, Table):
-        trials = pd.DataFrame(table.rows, columns=table.header)
+        trials = pd.DataFrame(table.rows, columns=list(table.header))
     with replacing(out / f"{entry.name}.csv") as scratch:
         trials.to_csv(scratch, index=False)
     if figure is not None:

@@ -3,8 +3,15 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pooch
+import requests
+
+# To connect, and then between bytes.
+TIMEOUT_SECONDS = (4, 30)
+# A network that drops packets would otherwise cost a timeout for every load.
+_silent_hosts: set[str] = set()
 
 _GITHUB = "https://raw.githubusercontent.com/"
 _SCIKIT_FEATURE = "jundongl/scikit-feature/48cffad4e88ff4b9d2f1c7baffb314d1b3303792/skfeature/data/"
@@ -92,13 +99,24 @@ def fetch(source: Source) -> Path:
     missing = f"{source.file} is not in the folder that SSLKIT_DATA names"
     if os.environ.get("SSLKIT_OFFLINE", "0") not in ("", "0"):
         raise DatasetUnavailable(f"{missing}, and SSLKIT_OFFLINE forbids downloading it.")
+    return _download(source, cached, missing)
+
+
+def _download(source: Source, target: Path, missing: str) -> Path:
+    host = urlsplit(source.url).netloc
+    if host in _silent_hosts:
+        raise DatasetUnavailable(f"{missing}, and {host} timed out earlier in this process.")
     # pooch announces each download on stderr, which would fail a build of the book.
     pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
     try:
-        return Path(pooch.retrieve(source.url, source.sha256, source.file, cached.parent))
+        pooch.retrieve(source.url, source.sha256, target.name, target.parent, downloader=downloader)
     except ValueError as error:
         raise DatasetUnavailable(f"{missing}, and its download had the wrong checksum.") from error
     except OSError as error:
+        if isinstance(error, requests.Timeout):
+            _silent_hosts.add(host)
         raise DatasetUnavailable(
             f"{missing}, and its download failed ({type(error).__name__})."
         ) from error
+    return target

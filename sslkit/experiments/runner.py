@@ -1,5 +1,6 @@
 """Run protocols: compute when the data can be had, and read the record when it cannot."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +10,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from sslkit.datasets import DatasetUnavailable
+from sslkit.estimators.base import UnreachedRowsWarning
 from sslkit.experiments import records
 from sslkit.experiments.protocol import Protocol, Row
 from sslkit.experiments.records import Origin
@@ -68,18 +70,20 @@ def run(
 def compute(protocol: Protocol, n_jobs: int = -1, verbose: int = 0) -> tuple[Origin, pd.DataFrame]:
     """Compute a protocol's trials, never reading its record."""
     data = protocol.load()
-    shared = protocol.prepare(data, n_jobs)
-    # The trials already fill the cores, and one BLAS thread sums in one order.
-    with threadpool_limits(1):
-        batches = spread(
-            _rows,
-            range(protocol.n_trials),
-            protocol,
-            shared,
-            n_jobs=n_jobs,
-            verbose=verbose,
-            description=protocol.name,
-        )
+    # With few labels some rows are always out of reach. Their guesses count like any other.
+    with warnings.catch_warnings(action="ignore", category=UnreachedRowsWarning):
+        shared = protocol.prepare(data, n_jobs)
+        # The trials already fill the cores, and one BLAS thread sums in one order.
+        with threadpool_limits(1):
+            batches = spread(
+                _rows,
+                range(protocol.n_trials),
+                protocol,
+                shared,
+                n_jobs=n_jobs,
+                verbose=verbose,
+                description=protocol.name,
+            )
     trials = pd.DataFrame([row for batch in batches for row in batch])
     trials.insert(0, "dataset", data.name)
     origin = Origin(

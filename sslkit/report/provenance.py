@@ -27,7 +27,8 @@ class Notice:
 
     def _repr_html_(self) -> tuple[str, dict[str, Any]]:
         html = "".join(
-            f'<div class="admonition warning"><p class="admonition-title">Data not available</p>'
+            '<div class="admonition warning" style="text-align:left">'
+            '<p class="admonition-title">Data not available</p>'
             f"<p>{escape(warning)}</p></div>"
             for warning in self.warnings
         )

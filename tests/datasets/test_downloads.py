@@ -97,3 +97,13 @@ def test_all_of_pie_must_be_supplied(server, tmp_path):
         load_pie()
     (tmp_path / "PIE_32x32.mat").write_bytes(GOOD)
     assert load_pie().checksum == sha256(GOOD).hexdigest()
+
+
+def test_a_silent_server_is_waited_for_once(server, monkeypatch):
+    monkeypatch.setattr(sources, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(sources, "_silent_hosts", set())
+    server.shutdown()
+    with pytest.raises(DatasetUnavailable, match="Timeout"):
+        load_yale()
+    with pytest.raises(DatasetUnavailable, match="timed out earlier"):
+        load_yale()

@@ -14,7 +14,6 @@ from sslkit.experiments.claims import select
 from sslkit.experiments.glr_mcc.methods import Comparison, Contender
 from sslkit.experiments.glr_mcc.published import SHARES
 from sslkit.experiments.glr_mcc.readings import (
-    ALPHAS,
     CHOSEN,
     CHOSEN_MISLABELLING,
     CLEAN,
@@ -121,7 +120,8 @@ def gain_protocols(**changes: Any) -> list[UciComparison]:
             mislabellings=(*clean, *MISLABELLINGS),
             features=tuple(features),
             zetas=ZETAS,
-            alphas=ALPHAS,
+            # A poor α would flatter GLR-MCC, so LNP keeps its calibrated one.
+            alphas=(CHOSEN[dataset].alpha,),
             shares=(0.6,),
             **changes,
         )

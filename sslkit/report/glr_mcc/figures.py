@@ -84,13 +84,13 @@ def agreement(trials: pd.DataFrame) -> Figure:
 
 
 def gains_by_reading(trials: pd.DataFrame) -> pd.DataFrame:
-    """GLR-MCC's mean gain over GLR at the same ζ, or over LNP at each α, with its 95% interval."""
+    """GLR-MCC's mean gain over GLR at the same ζ, or over LNP, with its 95% interval."""
     keys = ["weights", "dataset", "features", "mislabelling"]
     ours, baselines = select(trials, method="GLR-MCC"), select(trials, method=["GLR", "LNP"])
     pairs = ours.merge(baselines, on=[*keys, "trial"], suffixes=("", "_baseline"))
     pairs = pairs.query("method_baseline == 'LNP' or smoothing == smoothing_baseline")
     pairs = pairs.assign(gain=pairs["accuracy"] - pairs["accuracy_baseline"])
-    gains = pairs.groupby([*keys, "smoothing", "smoothing_baseline"])["gain"]
+    gains = pairs.groupby([*keys, "smoothing"])["gain"]
     return pd.DataFrame({"gain": gains.mean(), "half": half_width(gains)}).reset_index()
 
 
