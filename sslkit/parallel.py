@@ -1,9 +1,14 @@
 """Spread independent work with joblib: threads here, a cluster under its Dask backend."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from threading import Lock
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
+from joblib.parallel import get_active_backend
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 Result = TypeVar("Result")
@@ -22,10 +27,51 @@ def spread(
     verbose: int = 0,
     description: str = "",
 ) -> list[Result]:
-    """Return ``[function(item, *shared) for item in items]``, computed by ``n_jobs`` workers."""
-    if len(items) == 1:  # Starting workers would take longer than a small job does.
-        n_jobs = 1
-    results = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")(
-        delayed(function)(item, *shared) for item in items
-    )
-    return list(tqdm(results, total=len(items), desc=description, disable=not verbose))
+    """Return ``[function(item, *shared) for item in items]``, computed by ``n_jobs`` workers.
+
+    Each call has one BLAS thread, so the workers do not crowd the cores, and sums round alike
+    however many there are. Work that a call spreads in its turn stays with that worker.
+    Under ``joblib.parallel_config(backend="dask")``, ``shared`` is sent once to each worker.
+    """
+    with ExitStack() as stack:
+        stack.enter_context(_one_blas_thread())
+        if n_jobs == 1 or len(items) <= 1:  # Starting workers takes longer than a small job does.
+            results = (function(item, *shared) for item in items)
+        else:
+            arguments: Any = shared
+            if client := getattr(get_active_backend()[0], "client", None):
+                from sslkit.cluster import kept_by_workers
+
+                arguments = stack.enter_context(kept_by_workers(client, shared))
+            results = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")(
+                delayed(_call)(function, item, arguments) for item in items
+            )
+        return list(tqdm(results, total=len(items), desc=description, disable=not verbose))
+
+
+def _call(function: Callable[..., Result], item: Any, shared: Any) -> Result:
+    with _one_blas_thread(), parallel_config(backend="sequential"):
+        return function(item, *shared)
+
+
+_lock, _limit = Lock(), ExitStack()
+_holders = 0
+# Finding the libraries takes milliseconds. Importing sslkit has loaded NumPy's and SciPy's.
+_libraries = cache(ThreadpoolController)
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """The limit is the whole process's, so the first thread in sets it and the last lifts it."""
+    global _holders
+    with _lock:
+        if _holders == 0:
+            _limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+        _holders += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if _holders == 0:
+                _limit.close()

@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit, types
-from numba.extending import intrinsic
 
 from sslkit.arrays import Floats, Ints
+from sslkit.compiling import intrinsic, kernel
 
 # Endpoints this close, squared and relative to their reach, are equal and span no flat.
 COINCIDENT = 1e-8
@@ -48,11 +48,11 @@ _ROUGH_ERROR = 3e-6
 _INDEX_BITS = (1 << 16) - 1
 
 _OPTIONS: dict[str, Any] = {
-    "nogil": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
 }
-_inner = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+# Kernels that only other kernels call need no wrapper for Python, and compile faster without.
+_inner: Any = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
 
 
 class _Corral(NamedTuple):
@@ -92,16 +92,16 @@ def _span(context: Any, start: Any, stop: Any) -> Any:
 
 
 @_inner
-def _line_slack(apart: float, reach_a: float, reach_b: float, low: float, high: float) -> float:
-    """The slack of the line through endpoints of heights ``low`` and ``high``."""
-    slack = 0.5 * (low + high - (reach_a - reach_b) * (low - high) / (apart + 1e-200))
+def _line_slack(apart: float, reach_a: float, reach_b: float, h_a: float, h_b: float) -> float:
+    """The slack of the line through endpoints of heights ``h_a`` and ``h_b``."""
+    slack = 0.5 * (h_a + h_b - (reach_a - reach_b) * (h_a - h_b) / (apart + 1e-200))
     return slack if apart > COINCIDENT * (reach_a + reach_b) else BARRED
 
 
 @_inner
 def _best_partner(
     table: Floats, reach: Floats, heights: Floats, a: int, stop: int
-) -> tuple[float, int]:
+) -> tuple[float, Any]:
     """The least slack of a line from ``a`` to an endpoint before ``stop``, and that endpoint."""
     best, reach_a, height_a = BARRED, reach[a], heights[a]
     for b in range(stop):
@@ -499,13 +499,38 @@ def _copy_flats(source: _Corral, target: _Corral) -> None:
 
 
 @_inner
-def _lower_bound(objective: float, least: float) -> float:
-    """The squared distance to the plane, normal to r, that has every projection behind it."""
-    price = objective + min(least, 0.0)
-    return price * price / objective if price > 0.0 else 0.0
+def _nearest_pool(reach: Floats, count: int, pool: Ints, keys: Floats) -> tuple[int, float]:
+    """Fill the pool with the nearest endpoints, and bar the remote ones.
+
+    Returns its size, and a reach typical of the point's surroundings.
+    """
+    for a in range(len(reach)):
+        # Single precision keeps rounding from ordering endpoints that are equally far.
+        keys[a] = np.float32(reach[a]) if reach[a] < BARRED else BARRED
+    m = _append_smallest(keys, pool, np.int64(0), count)
+    inner, outer = reach[pool[min(2, m) - 1]], reach[pool[min(FIRST_POOL, m) - 1]]
+    for a in range(len(reach)):
+        reach[a] = reach[a] if reach[a] <= REMOTE * inner else BARRED
+    while reach[pool[m - 1]] == BARRED:
+        m -= 1
+    return m, max(min(outer, 100 * inner), 1e-100)
 
 
-@njit(cache=True, **_OPTIONS)
+@_inner
+def _next_pool(all_ends: Ints, corral: _Corral, scores: Floats, pool: Ints) -> int:
+    """Pool the corral's endpoints with the best-scored others, and renumber the corral."""
+    place, m = np.empty(len(scores), np.int64), np.int64(0)
+    for j in range(corral.size[0]):
+        for p in range(all_ends.shape[1]):
+            a = all_ends[j, p]
+            if scores[a] != 2 * BARRED:
+                scores[a], pool[m], place[a] = 2 * BARRED, a, m
+                m += 1
+            corral.ends[j, p] = place[a]
+    return _append_smallest(scores, pool, m, np.int64(_NEW_ENDPOINTS))
+
+
+@kernel(**_OPTIONS)
 def code_points(
     tables: Floats,
     inverses: Ints,
@@ -525,7 +550,7 @@ def code_points(
     The pool starts as the ``first_pool`` nearest endpoints, taken in doubling steps. If those
     are not all, it is then rebuilt from the corral and the best-priced endpoints until no flat
     can enter. Fills in each point's flats, and its ``bounds``: r·r, a lower bound on the least
-    r·r, and the gap allowed.
+    r·r, and the gap allowed. Overwrites ``reaches``.
     """
     n, capacity, order = reaches.shape[1], all_ends.shape[1], all_ends.shape[2]
     factor, ones, work = np.empty((capacity, capacity)), np.empty(capacity), np.empty(capacity)
@@ -533,30 +558,17 @@ def code_points(
         np.empty(1, np.int64), np.empty((capacity, order), np.int64),
         np.empty((capacity, order)), np.empty(capacity), factor, ones, work,
     )  # fmt: skip
-    projections = np.empty(flats.shape)
-    weights, heights, scores = np.empty(n), np.empty(n), np.empty(n)
-    row_least = np.empty(n + 3)
-    pool, place = np.empty(n + 1, np.int64), np.empty(n, np.int64)
+    projections, pool = np.empty(flats.shape), np.empty(n + 1, np.int64)
+    weights, heights, scores, row_least = np.empty(n), np.empty(n), np.empty(n), np.empty(n + 3)
     for i in range(len(reaches)):
         table, reach, ends = tables[i % len(tables)], reaches[i], all_ends[i]
         corral = _Corral(sizes[i:], ends, all_coefficients[i], all_shares[i], factor, ones, work)
         sizes[i] = 0
-        for a in range(n):
-            # Single precision keeps rounding from ordering endpoints that are equally far.
-            scores[a] = np.float32(reach[a]) if reach[a] < BARRED else BARRED
         for a in range(n + 3):
             row_least[a] = BARRED
-        m = _append_smallest(scores, pool, np.int64(0), first_pool)
-        # A squared length typical of this point's surroundings, whatever twins or outliers it has.
-        outer, inner = reach[pool[min(FIRST_POOL, m) - 1]], reach[pool[min(2, m) - 1]]
-        radius = max(min(outer, 100 * inner), 1e-100)
-        for a in range(n):
-            reach[a] = reach[a] if reach[a] <= REMOTE * inner else BARRED
-        while reach[pool[m - 1]] == BARRED:
-            m -= 1
+        m, radius = _nearest_pool(reach, first_pool, pool, scores)
         floor, used = max(tol * NEGLIGIBLE, _LEAST_GAP) * radius, min(FIRST_POOL, m)
-        pools = 0
-        while True:
+        for pools in range(_MAX_POOLS + 1):
             near, near_reach = np.empty((m, m)), np.empty(m)
             for a in range(m):
                 near_reach[a] = reach[pool[a]]
@@ -572,23 +584,22 @@ def code_points(
                 if exact or used == m:
                     break
                 used = min(2 * used, m)
-            pools += 1
-            if exact or first_pool == n:
+            if exact or first_pool == n or (sizes[i] == 0 and pools > 0):
                 break
             if sizes[i] == 0:
-                if pools > 1:
-                    break
                 # The nearest endpoints coincide, so any line has its other end further out.
                 for a in range(n):
                     spans = table[pool[0], a] > COINCIDENT * (reach[pool[0]] + reach[a])
                     scores[a] = reach[a] if spans else BARRED
                 m = used = _append_smallest(scores, pool, np.int64(1), first_pool)
                 continue
+
             _copy_flats(corral, trial)
             for j in range(sizes[i]):
                 for p in range(order):
                     trial.ends[j, p] = pool[ends[j, p]]
             _measure(table, reach, trial, weights, heights)
+            # Where rounding stopped the pool short, ask no more of the other flats.
             below = min(-max(tol * objective, floor) / 4, 2 * least)
             if order == 2:
                 least = _score_endpoints(
@@ -601,23 +612,18 @@ def code_points(
                     least = min(least, heights[a])
             if least >= below or pools == _MAX_POOLS:
                 break
-            m = np.int64(0)
-            for j in range(sizes[i]):
-                for p in range(order):
-                    a = trial.ends[j, p]
-                    if scores[a] != 2 * BARRED:
-                        scores[a], pool[m], place[a] = 2 * BARRED, a, m
-                        m += 1
-                    ends[j, p] = place[a]
-            m = used = _append_smallest(scores, pool, m, np.int64(_NEW_ENDPOINTS))
+            m = used = _next_pool(trial.ends, corral, scores, pool)
 
         if sizes[i] == 0:
             # There is no flat at all, so the nearest endpoint stands alone.
             sizes[i], all_shares[i, 0], objective, least = 1, 1.0, near_reach[0], 0.0
             for p in range(order):
                 ends[0, p], all_coefficients[i, 0, p] = 0, p == 0
-        lower = 0.0 if exact else _lower_bound(objective, least)
+        # Every projection lies behind a plane normal to r, and so does the best code.
+        price = objective + min(least, 0.0)
+        lower = price * price / objective if price > 0.0 and not exact else 0.0
         allowed = max(tol * objective, floor)
+
         near_reach = near_reach[:used]
         for ridge in TIE_RIDGES:
             # This diagonal adds ridge * Σ reach * weight² to r·r, and moves no projection.
