@@ -33,6 +33,8 @@ sphinx:
     autosummary_generate: false
     napoleon_google_docstring: false
     napoleon_use_ivar: true
+    strip_signature_backslash: true  # or label_weights_ loses its last underscore
+    copybutton_exclude: ".linenos, .gp, .go"
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     myst_dmath_double_inline: true

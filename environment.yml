@@ -16,6 +16,7 @@ dependencies:
   - pandas>=2.2
   - pillow>=10
   - pooch>=1.8
+  - requests>=2.31
   - scikit-learn>=1.6
   - scipy>=1.14
   - threadpoolctl>=3.5
