@@ -138,7 +138,7 @@ def general_solver(solve: Callable[[Floats, Floats], float], every: int) -> Job:
     """The solves alone, on every so many faces, scaled up to all of them.
 
     The solver is handed the projections, in 100 coordinates instead of 1,024. It runs on one
-    core, and so does ours on so few rows.
+    core, and so does ours on so few rows. ``gap`` is how far its objectives are from ours.
     """
     X = in_own_span(orl())
     rows = range(0, len(X), every)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_scalar
 
@@ -200,7 +200,7 @@ def _checked_shape(X: Any, name: str, least_rows: int) -> Any:
 
 
 def _dense(X: Any, name: str) -> Floats:
-    rows = csr_array(X).toarray() if issparse(X) else X
+    rows = X if isinstance(X, np.ndarray) else X.toarray()
     return check_array(rows, dtype=np.float64, order="C", input_name=name)
 
 

@@ -52,7 +52,8 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract", "nsz"},
 }
 # Kernels that only other kernels call need no wrapper for Python, and compile faster without.
-_inner: Any = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+_UNWRAPPED: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_inner: Any = njit(**_OPTIONS, **_UNWRAPPED)
 
 
 class _Corral(NamedTuple):
@@ -85,7 +86,7 @@ def _span(context: Any, start: Any, stop: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         step = context.get_constant(types.uint64, 1)
         span = context.make_helper(builder, signature.return_type)
-        span.start, span.stop, span.step = *arguments, step
+        span.start, span.stop, span.step = arguments[0], arguments[1], step
         return span._getvalue()
 
     return types.unsigned_range_state64_type(types.int64, types.int64), generate
