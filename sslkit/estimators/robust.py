@@ -15,12 +15,13 @@ from sslkit.parallel import row_blocks, spread
 from sslkit.solvers.leave_one_out import class_sources, contrasts, label_weights, leave_own_out
 from sslkit.solvers.mixture import Labels, first_beliefs, mixture_beliefs
 from sslkit.solvers.spreading import Spreading
+from sslkit.solvers.traversal import flood
 
 MAX_CLASSES = 2_000
 MAX_NEIGHBOURS = 500
 METRIC_ROWS = 4_000
 N_COORDINATES = 30
-LONGEST_LEAK, LEAK_PER_LABEL, FEW_LABELS = 0.005, 0.2, 5
+BASE_LEAK, LEAK_PER_LABEL, FEW_LABELS = 0.005, 0.2, 5
 
 
 class RobustPropagation(GraphClassifier):
@@ -40,8 +41,8 @@ class RobustPropagation(GraphClassifier):
     sigma : float or None
         The width of the correntropy kernel. Smaller is more suspicious; None trusts every label.
     leak : float or None
-        Labels spread for about 1 / leak steps. By default that is at least 200 and as many as a
-        class has rows, and it falls as labels become plentiful.
+        Labels spread for about 1 / leak steps. By default that is 200: more where some rows are
+        many hops from any label, and fewer as labels become plentiful.
     mixture : bool
         Whether to finish with the mixture model. Without it the graph alone decides.
     graph : {"codes", "precomputed"}
@@ -144,7 +145,7 @@ class RobustPropagation(GraphClassifier):
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
         n = len(targets)
         rows, classes = _by_class(targets, labelled)
-        self.leak_ = self.leak or default_leak(n, len(self.classes_), len(rows))
+        self.leak_ = self.leak or default_leak(self._graph, rows, len(self.classes_))
         spreading = self._cached(("spread", self.leak_), lambda: Spreading(self._graph, self.leak_))
         weights = np.ones(len(rows))
         scores = spreading(class_sources(n, rows, classes, weights))
@@ -166,7 +167,7 @@ class RobustPropagation(GraphClassifier):
         coordinates = np.empty((len(evidence), 0))
         if not self._precomputed:
             coordinates = np.repeat(self._points[:, :-1][:, :N_COORDINATES], self._copies, axis=0)
-        return mixture_beliefs(evidence, coordinates, self._graph, labels, self._prior)
+        return mixture_beliefs(evidence, coordinates, labels, self._prior)
 
     @property
     def _copies(self) -> Ints:
@@ -188,10 +189,15 @@ class RobustPropagation(GraphClassifier):
         return fitted.matrix(codes, len(self._scores)) @ self._scores
 
 
-def default_leak(n_rows: int, n_classes: int, n_labels: int) -> float:
-    """A walk must be long enough to cross a class, and no longer than it takes to meet labels."""
-    spare_labels = max(n_labels - FEW_LABELS * n_classes, 0)
-    return min(LONGEST_LEAK, n_classes / n_rows) + LEAK_PER_LABEL * spare_labels / n_rows
+def default_leak(graph: Sparse, rows: Ints, n_classes: int) -> float:
+    """A walk must be long enough to reach every row, and no longer than it takes to meet labels.
+
+    Covering h hops takes about h² steps. Powers of two let similar label sets share one system.
+    """
+    hops = max(int(flood(graph, rows).hops.max()), 1)
+    spare_labels = max(len(rows) - FEW_LABELS * n_classes, 0)
+    leak = min(BASE_LEAK, 1 / hops**2) + LEAK_PER_LABEL * spare_labels / graph.shape[0]
+    return BASE_LEAK * 2.0 ** round(np.log2(leak / BASE_LEAK))
 
 
 def _placed(rows: Ints, X: Floats, metric: Metric) -> Floats:

@@ -17,6 +17,8 @@ RIDGE = 0.5
 NEAR_COPY_SHARE, NEAR_COPY_RANK = 0.1, 5
 POWER = 3
 FAINT_EDGE = 1e-3
+# The nearest rows are always linked, however weakly, so that sharpening cuts off no islands.
+N_THREADS, THREAD = 10, 1e-5
 _BLOCK_ROWS = 20_000
 
 
@@ -82,7 +84,9 @@ def code_graph(
 def _block_weights(rows: slice, links: Sparse, indices: Ints) -> Floats:
     weights = _short_paths(links.indptr, links.indices, links.data, rows.start, indices[rows])
     weights **= POWER
-    weights[weights < FAINT_EDGE * weights.max(axis=1, keepdims=True)] = 0.0
+    strongest = weights.max(axis=1, keepdims=True)
+    weights[weights < FAINT_EDGE * strongest] = 0.0
+    weights[:, :N_THREADS] += THREAD * strongest
     return weights
 
 

@@ -9,9 +9,10 @@ from scipy.linalg import svd
 from sslkit.arrays import Floats, Sparse
 
 MAX_COMPONENTS = 200
-# Features are taken to share a unit if the widest range is at most this many lower-quartile ranges.
-SHARED_UNIT_RATIO = 4.0
-SHARED_UNIT_FEATURES = 50
+# Features are taken to share a unit if their ranges are within this ratio. Among many features,
+# a share may be narrower, as the pixels at an image's edge are.
+SHARED_UNIT_RATIO = 6.0
+MANY_FEATURES, NARROW_SHARE = 50, 0.25
 SHRINKAGE = 0.3
 LIFT = 20.0
 _NEGLIGIBLE_VARIANCE = 1e-10
@@ -76,9 +77,8 @@ def _inverse_scales(X: Floats) -> Floats:
     varies = ranges > _ROUNDING * np.abs(X).max(axis=0)
     ranges = ranges[varies]
     inverse = np.zeros(X.shape[1])
-    if len(ranges) >= SHARED_UNIT_FEATURES and (
-        ranges.max() <= SHARED_UNIT_RATIO * np.quantile(ranges, 0.25)
-    ):
+    exempt = NARROW_SHARE if len(ranges) >= MANY_FEATURES else 0.0
+    if len(ranges) and ranges.max() <= SHARED_UNIT_RATIO * np.quantile(ranges, exempt):
         inverse[varies] = 1 / ranges.max()
     else:
         inverse[varies] = 1 / X.std(axis=0)[varies]

@@ -6,6 +6,7 @@ from sslkit.arrays import Floats, Ints
 
 # The share of a row's own length in the length by which its scores are divided.
 OWN_LENGTH = 0.75
+FAINT_SCORE = 1e-3
 LEAST_WEIGHT = 1e-4
 LEAST_SPREAD = 0.1
 
@@ -33,10 +34,13 @@ def leave_own_out(scores: Floats, classes: Ints, weights: Floats, echoes: Floats
 
 
 def contrasts(scores: Floats) -> Floats:
-    """Centre each row, and bring the rows to about unit size; the faintest stay near zero."""
-    centred = scores - scores.mean(axis=1, keepdims=True)
+    """How far each class stands out in its row, with the rows brought to about unit size."""
+    means = scores.mean(axis=1, keepdims=True)
+    centred = (scores - means) / (np.maximum(means, 0.0) + FAINT_SCORE)
     squares = np.mean(centred**2, axis=1, keepdims=True)
-    sizes = np.sqrt(OWN_LENGTH * squares + (1 - OWN_LENGTH) * squares.mean())
+    # A row's length is one of its c - 1 degrees of freedom: with two classes, the only one.
+    own = OWN_LENGTH * (1 - 1 / max(scores.shape[1] - 1, 1))
+    sizes = np.sqrt(own * squares + (1 - own) * squares.mean())
     return centred / np.where(sizes > 0, sizes, 1.0)
 
 

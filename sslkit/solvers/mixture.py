@@ -1,26 +1,24 @@
 """Decide classes, and estimate their sizes, with a Gaussian mixture that the labels anchor."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import solve
 from scipy.special import softmax
 
-from sslkit.arrays import Floats, Ints, Sparse
+from sslkit.arrays import Floats, Ints
 
 STEPS = 10
 START_SHARPNESS = 3.0
 # Added to the variance of each block of features, whose own total variance is about 1.
-SCORE_RIDGE, COORDINATE_RIDGE = 0.2, 0.1
+SCORE_RIDGE, COORDINATE_RIDGE = 0.3, 0.1
 # The estimated class sizes are averaged, on a log scale, with the labels' own shares.
 ESTIMATED_SHARE = 0.75
-NEIGHBOUR_VOTE, LEAST_VOTE = 0.5, 0.01
 # With this many labels a class, the labelled rows count as much as all rows together.
 AMPLE_LABELS = 15
 
 
-@dataclass(frozen=True)
-class Labels:
+class Labels(NamedTuple):
     """The labelled ``rows``, their ``classes``, and the trust in each."""
 
     rows: Ints
@@ -40,7 +38,7 @@ def first_beliefs(contrasts: Floats, prior: Floats) -> Floats:
 
 
 def mixture_beliefs(
-    contrasts: Floats, coordinates: Floats, graph: Sparse, labels: Labels, prior: Floats
+    contrasts: Floats, coordinates: Floats, labels: Labels, prior: Floats
 ) -> Floats:
     """Each row's class probabilities, before its own label is imposed.
 
@@ -49,26 +47,20 @@ def mixture_beliefs(
     """
     n, n_classes = contrasts.shape
     counts = np.ones(n)
-    counts[labels.rows] += labels.weights * n / max(len(labels.rows), AMPLE_LABELS * n_classes)
+    counts[labels.rows] += n / max(len(labels.rows), AMPLE_LABELS * n_classes)
     counts /= counts.sum()
     features, ridge = _features(contrasts, coordinates)
     features -= counts @ features
     total = (features.T * counts) @ features + np.diag(ridge)
-    degrees = graph.sum(axis=1)
-    degrees[degrees == 0] = 1.0
     beliefs = first_beliefs(contrasts, prior)
     for _ in range(STEPS):
         masses = labels.imposed_on(beliefs) * counts[:, None]
         sizes = masses.sum(axis=0)
         means = masses.T @ features / sizes[:, None]
         slopes = solve(total - (means.T * sizes) @ means, means.T, assume_a="pos")
-        evidence = graph @ beliefs
-        evidence /= degrees[:, None]
-        evidence = NEIGHBOUR_VOTE * np.log(evidence / sizes + LEAST_VOTE)
-        evidence += features @ slopes
-        evidence += ESTIMATED_SHARE * np.log(sizes) + (1 - ESTIMATED_SHARE) * np.log(prior)
-        evidence -= np.einsum("ij,ji->i", means, slopes) / 2
-        beliefs = softmax(evidence, axis=1)
+        offsets = ESTIMATED_SHARE * np.log(sizes) + (1 - ESTIMATED_SHARE) * np.log(prior)
+        offsets -= np.einsum("ij,ji->i", means, slopes) / 2
+        beliefs = softmax(features @ slopes + offsets, axis=1)
     return beliefs
 
 

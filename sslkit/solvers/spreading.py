@@ -1,11 +1,17 @@
-"""Spread sources over a graph that leaks: apply G = (L + τD)⁻¹, less its stationary part."""
+"""Spread sources over a graph that leaks: apply G = (L + τD)⁻¹."""
+
+from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from sslkit.arrays import Floats, Ints, Sparse
-from sslkit.solvers.linear import LinearSystem
+from sslkit.solvers.conjugate_gradients import ConjugateGradients
+from sslkit.solvers.linear import MAX_ITERATIONS, LinearSystem
 
+DIRECT_ROWS = 3_000
+# Past that size the residual falls only by this factor: more digits change almost no decision.
+TOLERANCE, TOLERANCE_PER_LEAK = 1e-3, 0.2
 # Probes are solved together. Their number falls from the most to the fewest as the graph grows.
 MOST_PROBES, FEWEST_PROBES, PROBE_ENTRIES = 64, 12, 500_000
 
@@ -18,12 +24,32 @@ class Spreading:
         unit = degrees.mean() or 1.0
         degrees = np.where(degrees > 0, degrees / unit, 1.0)
         self._shares = degrees / degrees.sum()
+        self._level = 1 / (leak * degrees.sum())
         matrix = csr_array(diags_array((1 + leak) * degrees) - graph / unit)
-        self._system = LinearSystem(matrix, symmetric=True)
+        self._tolerance = min(TOLERANCE, TOLERANCE_PER_LEAK * leak)
+        self._solver: LinearSystem | ConjugateGradients = (
+            LinearSystem(matrix, symmetric=True)
+            if len(degrees) <= DIRECT_ROWS
+            else ConjugateGradients(matrix)
+        )
 
     def __call__(self, sources: Floats) -> Floats:
-        """G times ``sources``, of shape (n, c). What each column adds, a sink on all rows removes."""
-        return self._system.solve(sources - np.outer(self._shares, sources.sum(axis=0))).values
+        """G times ``sources``, of shape (n, c), in units of the level that a unit source sets."""
+        # A source in proportion to the degrees raises all rows alike, and needs no solve.
+        totals = sources.sum(axis=0)
+        return totals + self._solve(sources - np.outer(self._shares, totals)) / self._level
+
+    def _solve(self, balanced: Floats) -> Floats:
+        if isinstance(self._solver, LinearSystem):
+            return self._solver.solve(balanced).values
+        states = self._solver.iterates(balanced, None)
+        allowed = self._tolerance * next(states).residuals
+        for state in islice(states, MAX_ITERATIONS):
+            if (state.residuals <= allowed).all():
+                return state.values
+        raise np.linalg.LinAlgError(
+            f"Spreading did not converge in {MAX_ITERATIONS:,} iterations. Raise leak."
+        )
 
     def echoes(self, rows: Ints) -> Floats:
         """G_ii for each of ``rows``: what a unit source there adds to its own score.
@@ -38,4 +64,5 @@ class Spreading:
         signs = np.random.default_rng(0).choice([-1.0, 1.0], len(rows))
         sources = np.zeros((n, n_probes))
         sources[rows, probe] = signs
-        return signs * self(sources)[rows, probe]
+        # The even level that each of the probe's other rows adds is known, and is taken out.
+        return 1 + signs * (self(sources)[rows, probe] - sources.sum(axis=0)[probe])
