@@ -116,7 +116,8 @@ def feature_line_codes(
     With few features, many codes rebuild a point exactly. The solver tries the nearest 8 rows,
     then 16, 32 and so on (past 64 of a large set, the rows that pricing picks), and stops at
     the first set that rebuilds the point. Among the best codes on that set it takes the one
-    with the least Σ (weight × distance)².
+    with the least Σ (weight × distance)². Where pricing picked the set and the features have
+    very unequal scales, rounding can affect which exact code that is.
 
     Rows closer together than about 1e-4 of their distance from the point count as equal, and
     span no line. Rows over 10,000 times as far away as the second nearest are left out.
