@@ -24,7 +24,7 @@ page: $(INSTALLED)
 	$(BIN)/jupyter-book build . --toc "$(CURDIR)/_build/page/$(NAME)/toc.yml" --path-output _build/page/$(NAME)
 
 record: $(INSTALLED)
-	PROFILE=full RECORD=1 $(BIN)/jupyter-book build .
+	PROFILE=full SSLKIT_RECORD=1 $(BIN)/jupyter-book build .
 
 test: $(INSTALLED)
 	$(BIN)/pytest $(ARGS)

@@ -73,7 +73,7 @@ def make_runner(root: Path, installed: dict[str, str]) -> Runner:
         software=digest([source, installed, os.environ.get("SSLKIT_OFFLINE")]),
         data=data,
         downloads=pooch.os_cache("sslkit"),
-        records=root / "data" / "records" if os.environ.get("RECORD") == "1" else None,
+        records=root / "data" / "records" if os.environ.get("SSLKIT_RECORD") == "1" else None,
     )
 
 
