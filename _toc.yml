@@ -13,6 +13,10 @@ parts:
       - file: notebooks/sanfsp-pricing
       - file: notebooks/sanfsp-propagation
       - file: notebooks/sanfsp-extensions
+      - file: notebooks/sanfsp-moons
+      - file: notebooks/sanfsp-faces
+      - file: notebooks/sanfsp-objects
+      - file: notebooks/sanfsp-ablation
   # - caption: Beyond the papers
   #   chapters:
   #     - file: notebooks/robust-

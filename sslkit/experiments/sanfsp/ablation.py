@@ -11,7 +11,7 @@ from sslkit.arrays import Ints
 from sslkit.datasets import Dataset
 from sslkit.experiments.protocol import Row, accuracy
 from sslkit.experiments.sanfsp.images import SMALL_SETS, ImageComparison
-from sslkit.experiments.sanfsp.methods import REPAIRED, SANFSP, Contest, Method
+from sslkit.experiments.sanfsp.methods import REPAIRED, SANFSP, Contest, Method, same_class_share
 from sslkit.solvers.fixed_point import spectral_radius
 
 N_NEAR = 20
@@ -90,11 +90,11 @@ def describe_graph(model: Any, y: Ints) -> Row:
     ``same_class`` is the codes' weight that joins rows of one class. ``negative`` is the part of
     M's weight between different rows of one class that is negative.
     """
-    codes, M = abs(model.graph_).tocoo(), model.propagation_matrix_
+    M = model.propagation_matrix_
     edges = triu(M, k=1, format="coo")
     within = edges.data[y[edges.row] == y[edges.col]]
     return {
-        "same_class": 100 * codes.data[y[codes.row] == y[codes.col]].sum() / codes.data.sum(),
+        "same_class": same_class_share(model, y),
         "negative": -100 * within[within < 0].sum() / np.abs(within).sum(),
         "radius": model.alpha * spectral_radius(M),
     }

@@ -67,10 +67,6 @@ def _damage_grid() -> list[Method]:
     ]
 
 
-GRID = {method.name: method for method in _grid()}
-DAMAGE_GRID = {method.name: method for method in _damage_grid()}
-
-
 def calibration_protocols(max_classes: int | None = None) -> list[ImageComparison]:
     """Every setting of the grid on each set, with one label a class and with four."""
     return [
@@ -80,7 +76,7 @@ def calibration_protocols(max_classes: int | None = None) -> list[ImageCompariso
             seed=CALIBRATION_SEED,
             dataset=dataset,
             counts=(1, 4),
-            methods=tuple(GRID.values()),
+            methods=_grid(),
             max_classes=max_classes or (None if dataset in SMALL_SETS else CLASSES_OF_A_LARGE_SET),
         )
         for dataset in ("yale", "orl", "yale-b", "pie-pose", "coil-20", "usps")
@@ -95,7 +91,7 @@ def damage_calibration_protocols(max_classes: int | None = None) -> list[Damaged
             name=f"sanfsp-calibration-{protocol.dataset}-{protocol.damage}",
             n_trials=3,
             seed=CALIBRATION_SEED,
-            methods=tuple(DAMAGE_GRID.values()),
+            methods=tuple(_damage_grid()),
             levels=protocol.levels[1:2],
         )
         for figure in (6, 7)

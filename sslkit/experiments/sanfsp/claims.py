@@ -10,7 +10,17 @@ from functools import partial
 
 import pandas as pd
 
-from sslkit.experiments.claims import Claim, Finding, all_of, cells, positive, select, within
+from sslkit.experiments.claims import (
+    FAILS,
+    HOLDS,
+    Claim,
+    Finding,
+    all_of,
+    cells,
+    positive,
+    select,
+    within,
+)
 from sslkit.experiments.sanfsp.digits import INDUCTION, SWEEP, TRANSDUCTION
 from sslkit.experiments.sanfsp.methods import BASELINES, SANFSP
 from sslkit.experiments.sanfsp.moons import POINTS
@@ -115,6 +125,16 @@ def _moons(method: str, trials: pd.DataFrame, measure: str) -> pd.DataFrame:
     return cells(trials, ["dataset"], measure, method=method)
 
 
+def _always_converges(method: str, trials: pd.DataFrame) -> Finding:
+    # One draw that diverges is a counter-example, so this needs no interval.
+    radii = select(trials, method=method)["radius"]
+    return Finding(
+        HOLDS if (radii < 1).all() else FAILS,
+        f"It is below 1 in {(radii < 1).sum()} of {len(radii)} draws; "
+        f"the median is {radii.median():.3g}.",
+    )
+
+
 def _damage_claims(figure: int, damage: str) -> list[FigureClaim]:
     return [
         FigureClaim(figure, "best", f"SANFSP is best at most levels of {damage}", _mostly_best),
@@ -142,9 +162,7 @@ CLAIMS = (
         2,
         "converges",
         "the iteration settles: the spectral radius of αM is below 1",
-        lambda method, trials: positive(
-            1 / _moons(method, trials, "radius") - 1, unit="(the inverse of the radius, less 1)"
-        ),
+        _always_converges,
     ),
     FigureClaim(
         2,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from sklearn.preprocessing import normalize
@@ -12,7 +12,13 @@ from sslkit.datasets import Dataset, add_noise, occlude
 from sslkit.estimators.parameters import require_choice
 from sslkit.experiments.protocol import Row
 from sslkit.experiments.sanfsp.images import ImageComparison
-from sslkit.experiments.sanfsp.methods import COMPARED_ON_SMALL_SETS, Contest, Method
+from sslkit.experiments.sanfsp.methods import (
+    COMPARED_ON_SMALL_SETS,
+    SANFSP,
+    Contest,
+    Method,
+    same_class_share,
+)
 
 NOISE_PERCENTS = (20, 40, 60)
 SQUARE_SIDES = {"yale": (6, 10, 18, 22), "orl": (8, 14, 22, 26)}
@@ -27,7 +33,12 @@ def damaged(images: Floats, damage: str, level: int, rng: np.random.Generator) -
 
 @dataclass(frozen=True, kw_only=True)
 class DamagedFaces(ImageComparison):
-    """Every image is damaged afresh in each trial, at each level. Level 0 is the clean set."""
+    """Every image is damaged afresh in each trial, at each level. Level 0 is the clean set.
+
+    SANFSP's rows also give the percentage of its codes' weight that stays in the ``same_class``.
+    """
+
+    measures: ClassVar = ("accuracy", "same_class")
 
     counts: tuple[int, ...] = (8,)
     methods: tuple[Method, ...] = COMPARED_ON_SMALL_SETS
@@ -49,6 +60,8 @@ class DamagedFaces(ImageComparison):
                 images = damaged(data.images, self.damage, level, self.rng(number, "damage", level))
                 contest = Contest(self.methods, normalize(images.reshape(data.X.shape)), data.y)
             for row in super().trial(contest, number):
+                if row["method"] == SANFSP.name:
+                    row["same_class"] = same_class_share(contest.models[SANFSP.name][0], data.y)
                 yield {"damage": self.damage, "level": level} | row
 
     def sample(self) -> Self:

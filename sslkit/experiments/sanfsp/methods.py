@@ -72,12 +72,18 @@ BASELINES = (NEAREST, GFHF, LAPRLS, SRLSC, LNP)
 COMPARED = (*BASELINES, SANFSP, REPAIRED)
 # Holding the labels needs a factorisation for each split, so it runs on the small sets alone.
 COMPARED_ON_SMALL_SETS = (*COMPARED, HELD)
-# 1-NN is in every turn: it costs little, and shows that the turns share their data and splits.
+# 1-NN is in every turn, so that each turn's record has a part that is cheap to recompute.
 TURNS = {
     "graphs": (NEAREST, GFHF, LNP, SANFSP, REPAIRED),
     "laprls": (NEAREST, LAPRLS),
     "s-rlsc": (NEAREST, SRLSC),
 }
+
+
+def same_class_share(model: Any, y: Ints) -> float:
+    """The percentage of a graph's absolute weight that joins rows of one class."""
+    edges = abs(model.graph_).tocoo()
+    return float(100 * edges.data[y[edges.row] == y[edges.col]].sum() / edges.data.sum())
 
 
 class Contest:

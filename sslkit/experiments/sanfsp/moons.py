@@ -16,15 +16,16 @@ from sslkit.solvers.fixed_point import spectral_radius
 N_POINTS = 100
 
 POINTS = SANFSP.variant("points, P = 1", {"order": 1})
+NEAR = {"n_candidates": 5}
 WORKING = SANFSP.variant(
-    "no negative edges, near lines", {"n_candidates": 10}, matrix="affinity", alpha=0.99
+    "near lines, no negative edges, α = 0.999", NEAR, matrix="affinity", alpha=0.999
 )
 READINGS = (
     SANFSP,
     POINTS,
     SANFSP.variant("M = A", matrix="codes"),
-    SANFSP.variant("near lines", {"n_candidates": 6}),
-    SANFSP.variant("Eq. 13, near lines", {"n_candidates": 6}, matrix="subspace", alpha=0.999),
+    SANFSP.variant("near lines", NEAR),
+    SANFSP.variant("near lines, Eq. 13, α = 0.999", NEAR, matrix="subspace", alpha=0.999),
     WORKING,
 )
 
@@ -40,7 +41,7 @@ class Moons(Protocol):
     measures: ClassVar = ("accuracy", "radius", "residual")
 
     name: str = "sanfsp-figure-2-moons"
-    n_trials: int = 10
+    n_trials: int = 50
     noise: float = 0.05
     methods: tuple[Method, ...] = READINGS
 

@@ -52,17 +52,18 @@ def _errors(panel: Axes, trials: pd.DataFrame, title: str, subject: str) -> None
 
 def _picture(panel: Axes, title: str, picture: Callable[[], Floats]) -> None:
     """Show sample images, or say that a record cannot."""
-    panel.set_title(title)
-    panel.set_axis_off()
     try:
-        panel.imshow(picture(), cmap="gray", vmin=0, vmax=1, interpolation="nearest")
+        samples.show(panel, title, picture())
     except DatasetUnavailable:
+        samples.show(panel, title, np.ones((2, 2)))
         panel.text(0.5, 0.5, "The images are\nnot available.", ha="center", va="center")
 
 
 def face_errors(trials: pd.DataFrame) -> Figure:
     """Figure 4: error against labels on four sets of faces."""
     figure, axes = panels(2, 2, height=6.4)
+    # On all of PIE, 1-NN runs once with each group of methods.
+    trials = trials.drop_duplicates()
     for letter, panel, (name, rows) in zip(
         "abcd", axes, trials.groupby("dataset", sort=False), strict=True
     ):

@@ -75,9 +75,9 @@ def moons(protocol: Moons | None = None) -> Figure:
     protocol = protocol or Moons()
     data = protocol.load()
     X, given = protocol.draw(data, 0)
-    figure, _ = panels(height=5.8)
+    figure, _ = panels(height=6.0)
     figure.clear()
-    grid = figure.add_gridspec(3, len(STEPS), height_ratios=(2, 1, 1))
+    grid = figure.add_gridspec(3, len(STEPS), height_ratios=(1.9, 1, 1), hspace=0.08)
 
     first, chosen = figure.add_subplot(grid[0, :2]), 20
     _scatter(first, X, data.y, "(a) One point's projections on the lines of its moon", 22)

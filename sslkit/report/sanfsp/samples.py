@@ -1,13 +1,14 @@
 """Figures 3, 5, 8(a) and 9(a): the images themselves."""
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sslkit.arrays import Floats
 from sslkit.datasets import first_per_class
 from sslkit.experiments.sanfsp.damage import NOISE_PERCENTS, SQUARE_SIDES, damaged
 from sslkit.experiments.sanfsp.images import LOADERS
-from sslkit.report.plots import image_rows
+from sslkit.report.plots import panels
 
 TITLES = {
     "yale-b": "Yale B",
@@ -20,9 +21,9 @@ TITLES = {
 }
 
 
-def _first_of_each_class(dataset: str, count: int = 1) -> Floats:
+def _first_of_each_class(dataset: str) -> Floats:
     data = LOADERS[dataset]()
-    return data.images[first_per_class(data.y, count)]
+    return data.images[first_per_class(data.y, 1)]
 
 
 def faces() -> Figure:
@@ -33,7 +34,7 @@ def faces() -> Figure:
         images = data.images[data.y == 0]
         spaced = np.linspace(0, len(images) - 1, 10).round().astype(int)
         rows.append((f"({letter}) {TITLES[dataset]}", images[spaced]))
-    return image_rows(rows)
+    return _strips(rows)
 
 
 def damaged_faces() -> Figure:
@@ -45,7 +46,7 @@ def damaged_faces() -> Figure:
         return np.concatenate(np.swapaxes(versions, 0, 1))
 
     noise, sides = (", ".join(map(str, v)) for v in (NOISE_PERCENTS, SQUARE_SIDES["yale"]))
-    return image_rows(
+    return _strips(
         [
             (f"(a) Noise at 0, {noise}% of the image's amplitude", row("noise", NOISE_PERCENTS)),
             (f"(b) Squares of 0, {sides} pixels a side", row("square", SQUARE_SIDES["yale"])),
@@ -66,6 +67,20 @@ def digits() -> Floats:
 
 
 def _tile(images: Floats, columns: int) -> Floats:
-    return np.vstack(
-        [np.hstack(list(row)) for row in images.reshape(-1, columns, *images.shape[1:])]
-    )
+    """Images in a grid, with a white pixel around each."""
+    framed = np.pad(images, ((0, 0), (1, 1), (1, 1)), constant_values=1.0)
+    return np.vstack([np.hstack(list(row)) for row in np.split(framed, len(framed) // columns)])
+
+
+def _strips(rows: list[tuple[str, Floats]]) -> Figure:
+    figure, axes = panels(len(rows), height=sum(6.9 / len(images) + 0.35 for _, images in rows))
+    for panel, (title, images) in zip(axes, rows, strict=True):
+        show(panel, title, _tile(images, len(images)))
+    return figure
+
+
+def show(panel: Axes, title: str, picture: Floats) -> None:
+    """Fill a panel with a grey picture."""
+    panel.imshow(picture, cmap="gray", vmin=0, vmax=1, interpolation="nearest")
+    panel.set_title(title)
+    panel.set_axis_off()

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from sslkit.experiments.claims import HOLDS, cells, half_width, select
+from sslkit.experiments.claims import HOLDS, cells, half_width, positive, select
 from sslkit.experiments.sanfsp import ablation, calibration, claims
 from sslkit.experiments.sanfsp.methods import SANFSP, Method
 from sslkit.report.sanfsp.samples import TITLES
@@ -61,6 +61,16 @@ def leads(trials: pd.DataFrame, variants: Sequence[Method]) -> Table:
     return Table(header, rows)
 
 
+def code_purity(trials: pd.DataFrame) -> Table:
+    """How much of the codes' weight still joins images of one person, at each level of damage."""
+    means = trials.groupby(["damage", "dataset", "level"], sort=False)["same_class"].mean()
+    rows = [
+        (TITLES[dataset], damage, ", ".join(f"{v:.0f}% at {key[2]}" for key, v in shares.items()))
+        for (damage, dataset), shares in means.groupby(level=[0, 1], sort=False)
+    ]
+    return Table(("Set", "Damage", "Weight within a person, by level of damage"), rows)
+
+
 def _by_set(trials: pd.DataFrame, corner: str, rows: Mapping[str, Mapping[str, str]]) -> Table:
     datasets = trials["dataset"].unique()
     return Table(
@@ -86,14 +96,17 @@ def diagnosis(trials: pd.DataFrame) -> Table:
 
 def coding_gains(trials: pd.DataFrame, better: str, worse: str) -> Table:
     """The gain of one coding over another, in points, averaged over the counts of labels."""
-    rows = {}
+    rows, outcomes = {}, []
     for spreading in ablation.SPREADINGS:
         first, second = (
             cells(trials, ["dataset"], method=ablation.recoded(spreading, coding).name)
             for coding in (better, worse)
         )
         rows[spreading] = {name: _interval((first - second)[name], "+") for name in first}
-    return _by_set(trials, f"{better} − {worse}".capitalize(), rows)
+        outcomes.append(positive(first - second).outcome)
+    table = _by_set(trials, "Gain (points)", rows)
+    judged = [(*row, outcome) for row, outcome in zip(table.rows, outcomes, strict=True)]
+    return Table((*table.header, "A gain on every set"), judged)
 
 
 def codings(trials: pd.DataFrame) -> Table:
