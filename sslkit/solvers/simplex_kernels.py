@@ -172,10 +172,10 @@ def _measure(
 
 @_inner
 def _factorise(table: Floats, reach: Floats, lift: float, corral: _Corral, start: int) -> bool:
-    """Extend the Cholesky factor over the flats from ``start`` on. Did they all fit?
+    """Extend the Cholesky factor over the flats from ``start`` on. Were they all independent?
 
     Adding ``lift`` to every inner product changes no minimiser on the simplex, and makes the
-    matrix definite for affinely independent projections. The corral ends before one that is not.
+    matrix definite for affinely independent projections. The corral ends at one that is not.
     """
     size, ends, coefficients, _, factor, ones, column = corral
     for new in range(start, size[0]):
@@ -195,11 +195,12 @@ def _factorise(table: Floats, reach: Floats, lift: float, corral: _Corral, start
             one -= entry * ones[j]
             for k in _span(j + 1, new):
                 column[k] -= entry * factor[j, k]
-        if new > 0 and pivot <= _LEAST_PIVOT * column[new]:
-            size[0] = new
-            return False
-        factor[new, new] = np.sqrt(pivot)
+        least_pivot = _LEAST_PIVOT * max(column[new], lift)
+        factor[new, new] = np.sqrt(max(pivot, least_pivot))
         ones[new] = one / factor[new, new]
+        if new > 0 and pivot < least_pivot:
+            size[0] = new + 1
+            return False
     return True
 
 
@@ -313,8 +314,13 @@ def _solve_pool(
     stuck, least = False, 0.0
     while True:
         if size[0] > factorised:
-            fitted = _factorise(table, reach, lift, corral, factorised)
-            refused = not _settle(corral) or not fitted
+            independent = _factorise(table, reach, lift, corral, factorised)
+            entered = size[0]
+            refused = not _settle(corral)
+            if not independent and size[0] == entered:
+                # A dependent flat may only take another's place, or the factor would break down.
+                size[0], refused = entered - 1, True
+                _settle(corral)
             # Only rounding refuses a flat. If that was the best of all, nothing more can be done.
             stuck = refused and since_sweep == 1
             since_sweep = _STEPS_PER_SWEEP if refused else since_sweep

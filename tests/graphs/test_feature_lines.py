@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import nnls
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
-from sklearn.datasets import load_digits, load_wine, make_moons
+from sklearn.datasets import load_digits, load_iris, load_wine, make_moons
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import scale
 
@@ -211,6 +211,12 @@ def test_a_tie_goes_to_the_least_weighted_distance_among_the_nearest_rows():
 def test_all_lines_keep_the_moons_apart():
     weights = np.abs(feature_line_codes(MOONS).weights.toarray())
     assert weights[MOON[:, None] != MOON].sum() < 1e-3 * weights.sum()
+
+
+def test_rows_that_only_float32_rounding_keeps_from_being_collinear():
+    X = np.unique(load_iris().data.astype(np.float32), axis=0)
+    codes = feature_line_codes(X, 10)
+    assert (codes.gap <= 1e-6 * codes.objective + 1e-10).all()
 
 
 def test_a_tolerance_that_rounding_forbids_is_reported():
