@@ -53,4 +53,5 @@ sphinx:
     # Folders that one notebook depends on, beside the package and the data.
     notebook_reads: {performance: [benchmarks]}
     # Two notebooks run at a time. These start first, so that no long one is left for the end.
-    notebook_longest_first: [sanfsp-faces, glr-mcc-tables, sanfsp-objects, sanfsp-ablation, glr-mcc-faces]
+    notebook_longest_first:
+      [sanfsp-faces, sanfsp-ablation, glr-mcc-faces, glr-mcc-tables, sanfsp-objects]
