@@ -84,7 +84,7 @@ def _solve_working_set(gram: Floats, target: Floats, penalty: float, code: Float
     factor = np.empty((n_atoms, n_atoms))
     active = np.empty(n_atoms, np.int64)
     signs, goal, correlation = np.zeros(n_atoms), np.empty(n_atoms), np.empty(n_atoms)
-    size = np.int64(0)
+    size = len(active[:0])  # A literal 0 would make numba compile each callee twice.
     for atom in range(n_atoms):
         if code[atom] != 0:
             active[size], signs[atom] = atom, np.sign(code[atom])

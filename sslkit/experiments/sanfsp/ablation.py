@@ -26,7 +26,7 @@ CHANGES = (
     REPAIRED,
 )
 # Planes through all triples are out of reach on these sets.
-CODINGS = {
+CODINGS: dict[str, dict[str, Any]] = {
     "points, near": {"order": 1, "n_candidates": N_NEAR},
     "lines, near": {"order": 2, "n_candidates": N_NEAR},
     "planes, near": {"order": 3, "n_candidates": N_NEAR},
@@ -62,7 +62,7 @@ class Ablation(ImageComparison):
     def prepare(self, data: Dataset, n_jobs: int) -> tuple[Contest, dict[str, Row]]:
         contest = super().prepare(data, n_jobs)
         printed = contest.models.keys() & {SANFSP.name}
-        return contest, {name: describe_graph(*contest.models[name], data.y) for name in printed}
+        return contest, {name: describe_graph(contest.models[name][0], data.y) for name in printed}
 
     def trial(self, shared: tuple[Contest, dict[str, Row]], number: int) -> Iterator[Row]:
         contest, descriptions = shared

@@ -7,6 +7,7 @@ printed method and to a changed one alike.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import pandas as pd
 
@@ -30,9 +31,12 @@ COMPARABLE, STABLE, HIGH = 2.0, 5.0, 90.0
 # Fixed before the sweep was run: the decade of μ that holds α = 0.99.
 MIDDLE_LOG_MU = -2
 
+End = Literal["min", "max"]
+
 RIVALS = [method.name for method in BASELINES]
 _CELL = ["dataset", "labelled"]
 _LEVEL = ["dataset", "level"]
+_ENDS: tuple[End, End] = ("min", "max")
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ def _leads(
     return pd.concat({name: ours - cells(trials, by, method=name) for name in rivals}, axis=1)
 
 
-def _at(trials: pd.DataFrame, column: str, end: str) -> pd.DataFrame:
+def _at(trials: pd.DataFrame, column: str, end: End) -> pd.DataFrame:
     """The rows at each data set's "min" or "max" of ``column``."""
     return trials[trials[column] == trials.groupby("dataset")[column].transform(end)]
 
@@ -83,9 +87,7 @@ def _mostly_best(method: str, trials: pd.DataFrame) -> Finding:
 
 
 def _decline(method: str, trials: pd.DataFrame) -> pd.DataFrame:
-    clean, worst = (
-        cells(_at(trials, "level", end), ["dataset"], method=method) for end in ("min", "max")
-    )
+    clean, worst = (cells(_at(trials, "level", end), ["dataset"], method=method) for end in _ENDS)
     return clean - worst
 
 
@@ -117,7 +119,7 @@ def _steadiness(trials: pd.DataFrame, methods: Sequence[str], fewer: int, more: 
 def _middle_mu_is_best(method: str, trials: pd.DataFrame) -> Finding:
     sweep = _digits(trials, task=SWEEP, method=method)
     middle = cells(sweep, ["labelled"], log_mu=MIDDLE_LOG_MU)
-    ends = [middle - cells(_at(sweep, "log_mu", end), ["labelled"]) for end in ("min", "max")]
+    ends = [middle - cells(_at(sweep, "log_mu", end), ["labelled"]) for end in _ENDS]
     return positive(pd.concat(ends, axis=1))
 
 

@@ -25,6 +25,7 @@ READINGS = (
     POINTS,
     SANFSP.variant("M = A", matrix="codes"),
     SANFSP.variant("near lines", NEAR),
+    SANFSP.variant("no negative edges", matrix="affinity"),
     SANFSP.variant("near lines, Eq. 13, α = 0.999", NEAR, matrix="subspace", alpha=0.999),
     WORKING,
 )

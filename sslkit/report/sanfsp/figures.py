@@ -31,18 +31,15 @@ _LINES: dict[str, dict[str, Any]] = {
 def _method_curves(panel: Axes, trials: pd.DataFrame, x: str, y: str = "accuracy") -> None:
     for method in COMPARED_ON_SMALL_SETS:
         curves(panel, select(trials, method=method.name), x, y, **_LINES.get(method.name, {}))
-    _mark(panel, trials[x], logarithmic=x == "labelled")
+    _tick_each(panel, trials[x], logarithmic=x == "labelled")
 
 
-def _mark(panel: Axes, values: pd.Series, logarithmic: bool) -> None:
+def _tick_each(panel: Axes, values: pd.Series, logarithmic: bool) -> None:
     if logarithmic:
         panel.set_xscale("log")
     ticks = sorted(values.unique())
     panel.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     panel.minorticks_off()
-    # A band from few trials can pass the ends of a percentage.
-    low, high = panel.get_ylim()
-    panel.set_ylim(max(low, -2), min(high, 102))
 
 
 def _errors(panel: Axes, trials: pd.DataFrame, title: str, subject: str) -> None:
@@ -61,7 +58,7 @@ def _picture(panel: Axes, title: str, picture: Callable[[], Floats]) -> None:
 
 def face_errors(trials: pd.DataFrame) -> Figure:
     """Figure 4: error against labels on four sets of faces."""
-    figure, axes = panels(2, 2, height=6.4)
+    figure, axes = panels(2, 2, height=6.5, gridspec_kw={"hspace": 0.06})
     # On all of PIE, 1-NN runs once with each group of methods.
     trials = trials.drop_duplicates()
     for letter, panel, (name, rows) in zip(
@@ -98,7 +95,9 @@ def object_errors(trials: pd.DataFrame) -> Figure:
 
 def digit_panels(trials: pd.DataFrame) -> Figure:
     """Figure 9: the digits, every method, new digits, and the sweep of μ."""
-    figure, (picture, methods, induction, sweep) = panels(2, 2, height=6.6)
+    figure, (picture, methods, induction, sweep) = panels(
+        2, 2, height=6.7, gridspec_kw={"hspace": 0.06}
+    )
     _picture(picture, "(a) USPS digits 1 to 4", samples.digits)
     _method_curves(methods, select(trials, task=TRANSDUCTION), "labelled")
     legend_below(figure, columns=4)
@@ -115,7 +114,7 @@ def digit_panels(trials: pd.DataFrame) -> Figure:
             label = f"{rows['labelled'].iloc[0] / IMAGES_PER_DIGIT:.0%} labelled"
             line = _variant_line(method.name, label, colour, marker)
             curves(sweep, rows.assign(mu=10.0 ** rows["log_mu"]), "mu", **line)
-    _mark(induction, trials["labelled"], logarithmic=True)
+    _tick_each(induction, trials["labelled"], logarithmic=True)
     sweep.axvline(2 / 0.9 - 2, color=GREY, linewidth=1, label="α = 0.9")
     sweep.set(title="(d) The weight of the labels", xlabel="μ of Eq. 14", xscale="log")
     methods.set(title="(b) Every method", xlabel="labelled images of each digit")

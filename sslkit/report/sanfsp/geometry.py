@@ -27,6 +27,10 @@ def _weights(x: Floats, ends: Floats) -> Floats:
     return codes.weights.toarray()[0]
 
 
+def _note(panel: Axes, text: str, at: Floats, right: float, up: float) -> None:
+    panel.annotate(text, (at[0], at[1]), (right, up), textcoords="offset points", ha="center")
+
+
 def projection_diagram() -> Figure:
     """Figure 1: a point's projection on a line and on a plane, with the computed weights."""
     figure, axes = panels(1, 2, height=2.9)
@@ -44,27 +48,32 @@ def projection_diagram() -> Figure:
         panel.fill(*corners.T, fill=False, edgecolor=BLUE)
         panel.plot(*np.transpose([star, foot]), color=VERMILION, linestyle=":")
         panel.scatter(*corners.T, color=BLACK, zorder=3)
-        panel.scatter(*star, color=VERMILION, marker="*", s=160, zorder=3)
-        panel.scatter(*foot, color=VERMILION, marker="s", zorder=3)
+        panel.scatter(star[0], star[1], color=VERMILION, marker="*", s=160, zorder=3)
+        panel.scatter(foot[0], foot[1], color=VERMILION, marker="s", zorder=3)
         for name, weight, corner in zip(named, weights, corners, strict=True):
-            above = corner[1] > foot[1] + 0.1
             text = f"$x_{name}$, $\\lambda_{name}$ = {weight:.2f}"
-            panel.text(*corner + [0.3 * above, 0.2 if above else -0.4], text, ha="center")
-        panel.text(*star + [0.2, 0.0], "$x_i$")
-        panel.text(
-            *foot + [0.12, 0.1 * (len(ends) == 2) - 0.1 * (len(ends) > 2)],
-            f"$f^{{({len(ends)})}}(x_i)$",
-        )
+            _note(panel, text, corner, 0, 9 if corner[1] > foot[1] + 0.1 else -17)
+        _note(panel, "$x_i$", star, 14, 0)
+        _note(panel, f"$f^{{({len(ends)})}}(x_i)$", foot, -22, 5 if len(ends) == 2 else -8)
         panel.set(title=f"{title}, P = {len(ends)}", xlim=(-0.8, 6.5), ylim=(-0.6, 2.6))
         panel.set_axis_off()
     return figure
 
 
 def _scatter(panel: Axes, X: Floats, classes: Ints, title: str, size: float) -> None:
-    panel.scatter(*X[classes < 0].T, s=size / 3, color=GREY, linewidth=0, label="no label yet")
+    panel.scatter(
+        X[classes < 0, 0],
+        X[classes < 0, 1],
+        s=size / 3,
+        color=GREY,
+        linewidth=0,
+        label="no label yet",
+    )
     for code, (name, colour, marker) in enumerate(_CLASS_STYLES):
         points = X[classes == code]
-        panel.scatter(*points.T, s=size, color=colour, marker=marker, linewidth=0, label=name)
+        panel.scatter(
+            points[:, 0], points[:, 1], s=size, color=colour, marker=marker, linewidth=0, label=name
+        )
     panel.set(xlim=(-1.3, 2.3), ylim=(-0.9, 1.4), xticks=[], yticks=[], aspect="equal")
     panel.set_title(title, fontsize=9, loc="left")
     panel.spines[:].set_visible(False)
@@ -85,8 +94,16 @@ def moons(protocol: Moons | None = None) -> Figure:
     feet = np.array(
         [_weights(X[chosen], ends) @ ends for ends in map(np.array, combinations(mates, 2))]
     )
-    first.scatter(*feet.T, s=2, color=BLACK, linewidth=0, label="projections")
-    first.scatter(*X[chosen], s=170, color=GREEN, marker="*", edgecolor="white", label="the point")
+    first.scatter(feet[:, 0], feet[:, 1], s=2, color=BLACK, linewidth=0, label="projections")
+    first.scatter(
+        X[chosen, 0],
+        X[chosen, 1],
+        s=170,
+        color=GREEN,
+        marker="*",
+        edgecolor="white",
+        label="the point",
+    )
     _scatter(figure.add_subplot(grid[0, 2:]), X, given, "(b) The two labels", 50)
 
     contest, Y = Contest((SANFSP, WORKING), X, data.y), np.eye(3)[given][:, :2]

@@ -17,7 +17,7 @@ TITLES = {
     "orl": "ORL",
     "yale": "Yale",
     "coil-20": "COIL-20",
-    "usps": "USPS 1–4",
+    "usps": "USPS",
 }
 
 

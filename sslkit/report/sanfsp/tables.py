@@ -1,6 +1,6 @@
 """Tables that explain paper 2's verdicts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import pandas as pd
 
@@ -12,7 +12,10 @@ from sslkit.report.tables import Table
 
 
 def _interval(values: pd.Series, sign: str = "") -> str:
-    spread = f" ± {half_width(values):.1f}" if len(values) > 1 else ""
+    # A narrow column must not break a value from its interval.
+    spread = (
+        f"\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{half_width(values):.1f}" if len(values) > 1 else ""
+    )
     return f"{values.mean():{sign}.1f}{spread}"
 
 
@@ -63,15 +66,15 @@ def leads(trials: pd.DataFrame, variants: Sequence[Method]) -> Table:
 
 def code_purity(trials: pd.DataFrame) -> Table:
     """How much of the codes' weight still joins images of one person, at each level of damage."""
-    means = trials.groupby(["damage", "dataset", "level"], sort=False)["same_class"].mean()
-    rows = [
-        (TITLES[dataset], damage, ", ".join(f"{v:.0f}% at {key[2]}" for key, v in shares.items()))
-        for (damage, dataset), shares in means.groupby(level=[0, 1], sort=False)
-    ]
+    rows = []
+    for (damage, dataset), own in trials.groupby(["damage", "dataset"], sort=False):
+        shares = own.groupby("level")["same_class"].mean()
+        listed = ", ".join(f"{share:.0f}% at {level}" for level, share in shares.items())
+        rows.append((TITLES[str(dataset)], str(damage), listed))
     return Table(("Set", "Damage", "Weight within a person, by level of damage"), rows)
 
 
-def _by_set(trials: pd.DataFrame, corner: str, rows: Mapping[str, Mapping[str, str]]) -> Table:
+def _by_set(trials: pd.DataFrame, corner: str, rows: Mapping[str, Mapping[Hashable, str]]) -> Table:
     datasets = trials["dataset"].unique()
     return Table(
         (corner, *(TITLES[name] for name in datasets)),
@@ -106,7 +109,7 @@ def coding_gains(trials: pd.DataFrame, better: str, worse: str) -> Table:
         outcomes.append(positive(first - second).outcome)
     table = _by_set(trials, "Gain (points)", rows)
     judged = [(*row, outcome) for row, outcome in zip(table.rows, outcomes, strict=True)]
-    return Table((*table.header, "A gain on every set"), judged)
+    return Table((*table.header, "On every set"), judged)
 
 
 def codings(trials: pd.DataFrame) -> Table:
