@@ -17,9 +17,10 @@ parts:
       - file: notebooks/sanfsp-faces
       - file: notebooks/sanfsp-objects
       - file: notebooks/sanfsp-ablation
-  # - caption: Beyond the papers
-  #   chapters:
-  #     - file: notebooks/robust-
+  - caption: Beyond the papers
+    chapters:
+      - file: notebooks/robust-method
+      - file: notebooks/robust-results
   - caption: Use it
     chapters:
       - file: notebooks/your-data

@@ -21,7 +21,8 @@ MAX_CLASSES = 2_000
 MAX_NEIGHBOURS = 500
 METRIC_ROWS = 4_000
 N_COORDINATES = 30
-BASE_LEAK, LEAK_PER_LABEL, FEW_LABELS = 0.005, 0.2, 5
+BASE_LEAK, MIXED_HOPS = 0.005, 0.7
+LEAK_PER_LABEL, FEW_LABELS = 0.2, 5
 
 
 class RobustPropagation(GraphClassifier):
@@ -147,7 +148,7 @@ class RobustPropagation(GraphClassifier):
         rows, classes = _by_class(targets, labelled)
         self.leak_ = self.leak or default_leak(self._graph, rows, len(self.classes_))
         spreading = self._cached(("spread", self.leak_), lambda: Spreading(self._graph, self.leak_))
-        weights = np.ones(len(rows))
+        weights: Floats = np.ones(len(rows))
         scores = spreading(class_sources(n, rows, classes, weights))
         testable = len(rows) > len(self.classes_)
         echoes = spreading.echoes(rows) if testable else np.zeros(len(rows))
@@ -192,11 +193,13 @@ class RobustPropagation(GraphClassifier):
 def default_leak(graph: Sparse, rows: Ints, n_classes: int) -> float:
     """A walk must be long enough to reach every row, and no longer than it takes to meet labels.
 
-    Covering h hops takes about h² steps. Powers of two let similar label sets share one system.
+    A well-mixed graph is about log n hops wide. A thinner one takes about h² steps for its h hops.
+    Powers of two let similar label sets share one system.
     """
-    hops = max(int(flood(graph, rows).hops.max()), 1)
+    n = graph.shape[0]
+    thinness = max(flood(graph, rows).hops.max() / (MIXED_HOPS * np.log(n + 1)), 1.0)
     spare_labels = max(len(rows) - FEW_LABELS * n_classes, 0)
-    leak = min(BASE_LEAK, 1 / hops**2) + LEAK_PER_LABEL * spare_labels / graph.shape[0]
+    leak = BASE_LEAK / thinness**2 + LEAK_PER_LABEL * spare_labels / n
     return BASE_LEAK * 2.0 ** round(np.log2(leak / BASE_LEAK))
 
 

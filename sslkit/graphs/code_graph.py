@@ -61,8 +61,9 @@ def _block_codes(
     distances = np.maximum(neighbours.squared_distances[rows], least[rows, None])
     grams[:, range(k), range(k)] = (1 + RIDGE) * distances
     solved = solve_from_grams(grams, tol=1e-9)
-    entries = solved.problem * k + solved.endpoints[:, 0]
-    return np.bincount(entries, solved.shares, minlength=n * k).reshape(n, k)
+    codes = np.zeros((n, k))
+    np.add.at(codes, (solved.problem, solved.endpoints[:, 0]), solved.shares)
+    return codes
 
 
 def code_graph(
@@ -112,14 +113,15 @@ def _short_paths(indptr: Ints, indices: Ints, data: Floats, first: int, wanted: 
 def with_copies(graph: Sparse, leaders: Ints, n_rows: int) -> Sparse:
     """Extend a graph on the rows ``leaders`` to the copies that follow each of them.
 
-    A copy hangs on its leader by one edge, as heavy as the average row's edges together.
+    A copy hangs on its leader by one edge. A group's edges together are about as heavy as an
+    average row's, so that many copies do not slow a walk.
     """
     if len(leaders) == n_rows:
         return graph
-    leader = np.repeat(leaders, np.diff(leaders, append=n_rows))
+    sizes = np.diff(leaders, append=n_rows)
     edges = graph.tocoo()
     weight = edges.data.sum() / len(leaders) or 1.0
     rows = np.concatenate([leaders[edges.row], np.arange(n_rows)])
-    columns = np.concatenate([leaders[edges.col], leader])
-    values = np.concatenate([edges.data, np.full(n_rows, weight)])
+    columns = np.concatenate([leaders[edges.col], np.repeat(leaders, sizes)])
+    values = np.concatenate([edges.data, np.repeat(weight / sizes, sizes)])
     return symmetrise(csr_array((values, (rows, columns)), shape=(n_rows, n_rows)))

@@ -3,12 +3,14 @@
 from sslkit.experiments.protocol import Protocol
 from sslkit.report.glr_mcc import reproductions as glr_mcc
 from sslkit.report.reproduction import Options, Reproduction
+from sslkit.report.robust import reproductions as robust
 from sslkit.report.sanfsp import reproductions as sanfsp
 
 _REPRODUCTIONS: tuple[Reproduction, ...] = (
     # Paper 1, paper 2, then our own.
     *glr_mcc.REPRODUCTIONS,
     *sanfsp.REPRODUCTIONS,
+    *robust.REPRODUCTIONS,
 )
 
 CATALOGUE = {reproduction.name: reproduction for reproduction in _REPRODUCTIONS}

@@ -1,0 +1,1 @@
+"""RobustPropagation against its peers, and without each of its ingredients."""

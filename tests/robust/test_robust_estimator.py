@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_wine, make_blobs, make_circles, make_moons
+
+from sslkit import RobustPropagation, SizeLimitError
+from sslkit.datasets import choose_per_class, hide_labels, mislabel
+from sslkit.reference import robust as reference
+from sslkit.solvers.spreading import Spreading
+
+
+def few(truth, count, seed=0):
+    return hide_labels(truth, choose_per_class(truth, count, np.random.default_rng(seed)))
+
+
+def test_spread_agrees_with_cvxpy_on_real_data():
+    X, truth = load_wine(return_X_y=True)
+    y = mislabel(few(truth, 5), 3, np.random.default_rng(0))
+    model = RobustPropagation().fit(X, y)
+    expected = reference.spread(model.graph_.toarray(), y, model.label_weights_, model.leak_)
+    np.testing.assert_allclose(model.spread_, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "shape",
+    [
+        make_circles(500, noise=0.04, factor=0.5, random_state=0),
+        make_moons(400, noise=0.05, random_state=0),
+        make_moons(6_000, noise=0.05, random_state=0),
+    ],
+    ids=["circles", "moons", "long moons"],
+)
+def test_one_label_fills_a_curved_class(shape, seed):
+    X, truth = shape
+    assert np.mean(RobustPropagation().fit_predict(X, few(truth, 1, seed)) == truth) > 0.97
+
+
+@pytest.mark.parametrize(("n_classes", "count"), [(2, 10), (5, 10), (3, 100)])
+def test_plainly_wrong_labels_are_found_and_overruled(n_classes, count):
+    X, truth = make_blobs(600, 8, centers=n_classes, cluster_std=2.0, random_state=0)
+    y = mislabel(few(truth, count), n_classes * count // 10, np.random.default_rng(0))
+    model = RobustPropagation().fit(X, y)
+    assert model.label_weights_[(y >= 0) & (y != truth)].max() < 0.1
+    assert model.label_weights_[y == truth].min() > 0.8
+    assert (model.label_weights_[y < 0] == 0).all()
+    np.testing.assert_array_equal(model.transduction_, truth)
+    np.testing.assert_array_equal(model.with_labels(y, sigma=None).transduction_[y >= 0], y[y >= 0])
+
+
+def test_class_sizes_are_estimated_from_equal_numbers_of_labels():
+    truth = np.repeat([0, 1], [540, 60])
+    X = np.random.default_rng(0).normal(size=(600, 10)) + 1.3 * truth[:, None]
+    model = RobustPropagation().fit(X, few(truth, 5))
+    scores = [np.mean(model.with_labels(few(truth, 5, s)).transduction_ == truth) for s in range(5)]
+    assert np.mean(scores) > 0.94
+
+
+def test_each_column_of_a_table_may_have_its_own_unit():
+    X, truth = load_wine(return_X_y=True)
+    y = few(truth, 3)
+    found = RobustPropagation().fit_predict(X, y)
+    rescaled = RobustPropagation().fit_predict(X * np.logspace(-6, 6, 13), y)
+    np.testing.assert_array_equal(found, rescaled)
+    assert np.mean(found == truth) > 0.9
+
+
+@pytest.mark.parametrize(("copies", "jitter"), [(2, 0.0), (40, 0.0), (2, 1e-6), (3, 1e-6)])
+def test_copies_and_near_copies_do_not_break_the_graph(copies, jitter):
+    X, truth = make_moons(300, noise=0.05, random_state=0)
+    X, truth = np.repeat(X, copies, axis=0), np.repeat(truth, copies)
+    X += jitter * np.random.default_rng(0).normal(size=X.shape)
+    assert np.mean(RobustPropagation().fit_predict(X, few(truth, 5)) == truth) > 0.95
+
+
+def test_work_does_not_grow_with_the_labels(monkeypatch):
+    X, truth = make_blobs(1_000, 5, centers=2, random_state=0)
+    model, columns, solve = RobustPropagation().fit(X, few(truth, 1)), [], Spreading.__call__
+
+    def counting(self, sources):
+        columns.append(sources.shape[1])
+        return solve(self, sources)
+
+    monkeypatch.setattr(Spreading, "__call__", counting)
+    model.with_labels(few(truth, 450))
+    assert columns == [2, 64, 2]
+
+
+@pytest.mark.parametrize(
+    "bad", [{"sigma": 0}, {"leak": -1}, {"mixture": "yes"}, {"graph": "knn"}, {"n_neighbors": 0}]
+)
+def test_a_bad_parameter_is_named(bad):
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        RobustPropagation(**bad).fit(np.eye(4), [0, 1, -1, -1])
+
+
+def test_too_many_classes_or_neighbours_are_refused():
+    X, y = np.arange(5_000.0)[:, None], np.arange(5_000) // 2
+    with pytest.raises(SizeLimitError, match="2,000 classes"):
+        RobustPropagation().fit(X, y)
+    with pytest.raises(SizeLimitError, match="500 neighbours"):
+        RobustPropagation(501).fit(X, y % 2)
