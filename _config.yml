@@ -54,4 +54,4 @@ sphinx:
     notebook_reads: {performance: [benchmarks]}
     # Two notebooks run at a time. These start first, so that no long one is left for the end.
     notebook_longest_first:
-      [sanfsp-faces, sanfsp-ablation, glr-mcc-faces, glr-mcc-tables, sanfsp-objects]
+      [sanfsp-faces, robust-results, sanfsp-ablation, glr-mcc-faces, glr-mcc-tables, sanfsp-objects]

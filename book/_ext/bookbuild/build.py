@@ -11,6 +11,7 @@ from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 
 import sslkit
+from sslkit.datasets import fashion
 from sslkit.datasets.sources import data_folder
 
 from .execution import Job, Run, Runner
@@ -62,7 +63,7 @@ def find_jobs(root: Path, config: Config, profile: str) -> dict[str, Job]:
 
 
 def make_runner(root: Path, installed: dict[str, str]) -> Runner:
-    data = [root / "data"]
+    data = [root / "data", fashion.DEBIAN_FOLDER]
     if folder := data_folder():
         # Notebooks run elsewhere, where a relative path would name another folder.
         data.append(folder.resolve())
