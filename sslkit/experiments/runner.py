@@ -73,7 +73,7 @@ def compute(protocol: Protocol, n_jobs: int = -1, verbose: int = 0) -> tuple[Ori
     # With few labels some rows are always out of reach. Their guesses count like any other.
     with warnings.catch_warnings(action="ignore", category=UnreachedRowsWarning):
         shared = protocol.prepare(data, n_jobs)
-        # The trials already fill the cores, and one BLAS thread sums in one order.
+        # One thread sums in one order, however many trials and workers there are.
         with threadpool_limits(1):
             batches = spread(
                 _rows,

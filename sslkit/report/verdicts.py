@@ -36,7 +36,7 @@ class Verdicts:
 
 
 def verdict(item: str, outcome: str, note: str) -> Verdicts:
-    """The verdict on an equation or theorem, named like ``sanfsp-eq-7`` or ``glr-mcc-theorem-2``."""
+    """The verdict on an equation or theorem, such as ``sanfsp-eq-7`` or ``glr-mcc-theorem-2``."""
     *_, kind, number = item.split("-")
     title = f"{ {'eq': 'Eq.', 'theorem': 'Theorem'}[kind] } {number}"
     return Verdicts([Verdict(item, title, outcome, note)])

@@ -27,6 +27,7 @@ ROUGH_REDUCTION = 1 / 30
 # The floor for weights from a kernel: one that underflowed would cut rows off from every label.
 SMALLEST_WEIGHT = 1e-300
 ELIMINATION_WINS_ROWS = 200
+FEW_EDGES, MANY_COLUMNS = 6, 32
 # Past this ratio of weights, conjugate gradients seldom reach their bound.
 TAME_SPREAD = 1e30
 
@@ -79,9 +80,7 @@ def solve_laplacian(
     diagonal = ground + weights.sum(axis=1)
 
     solution = None
-    n = len(ground)
-    tame = weights.data.min(initial=diagonal.min()) > diagonal.max() / TAME_SPREAD
-    if n > ELIMINATION_WINS_ROWS and (tame or n > DENSE_ROWS // 4):
+    if _iteration_may_pay(weights, diagonal, rhs.shape[1]):
         matrix = (diags_array(diagonal, format="csr") - weights).tocsr()
         guess = None if start is None else start[free]
         solution = _improve(matrix, rhs, guess) if rough else _converge(matrix, rhs, guess)
@@ -91,6 +90,16 @@ def solve_laplacian(
         solution = checked(exact, residual / max(1.0, np.abs(targets).max()))
     values[free] = solution.values
     return Solution(values, solution.residual)
+
+
+def _iteration_may_pay(weights: Sparse, diagonal: Floats, n_columns: int) -> bool:
+    n = len(diagonal)
+    # A graph of few edges fills in little, and elimination serves all columns at one price.
+    few_edges = weights.nnz < FEW_EDGES * n and n <= 2 * DENSE_ROWS
+    if n <= ELIMINATION_WINS_ROWS or (few_edges and n_columns >= MANY_COLUMNS):
+        return False
+    tame = weights.data.min(initial=diagonal.min()) > diagonal.max() / TAME_SPREAD
+    return bool(tame or n > DENSE_ROWS // 4)
 
 
 def _attempts(matrix: Sparse, rhs: Floats, start: Floats | None) -> Iterator[Iterate]:
