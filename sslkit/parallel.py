@@ -1,8 +1,9 @@
 """Spread independent work with joblib: threads here, a cluster under its Dask backend."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import lru_cache
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -56,8 +57,12 @@ def _call(function: Callable[..., Result], item: Any, shared: Any) -> Result:
 
 _lock, _limit = Lock(), ExitStack()
 _holders = 0
-# Finding the libraries takes milliseconds. Importing sslkit has loaded NumPy's and SciPy's.
-_libraries = cache(ThreadpoolController)
+
+
+@lru_cache(maxsize=1)
+def _libraries(n_modules: int) -> ThreadpoolController:
+    """Finding the libraries takes milliseconds, so look again only after an import."""
+    return ThreadpoolController()
 
 
 @contextmanager
@@ -66,7 +71,7 @@ def _one_blas_thread() -> Iterator[None]:
     global _holders
     with _lock:
         if _holders == 0:
-            _limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            _limit.enter_context(_libraries(len(sys.modules)).limit(limits=1, user_api="blas"))
         _holders += 1
     try:
         yield
