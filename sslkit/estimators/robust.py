@@ -8,7 +8,7 @@ from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.estimators.base import GraphClassifier
 from sslkit.estimators.parameters import require_choice, require_count, require_positive
 from sslkit.graphs.code_graph import code_graph, ridge_codes, with_copies
-from sslkit.graphs.metric import Metric
+from sslkit.graphs.metric import Metric, without_wild_rows
 from sslkit.graphs.neighbours import NeighbourSearch
 from sslkit.limits import refuse_past
 from sslkit.parallel import row_blocks, spread
@@ -127,7 +127,8 @@ class RobustPropagation(GraphClassifier):
         return with_copies(self._link(self._search), self._leaders, len(self._X))
 
     def _learn_metric(self) -> Metric:
-        sample = self._X[np.random.default_rng(0).permutation(self._leaders)[:METRIC_ROWS]]
+        chosen = np.random.default_rng(0).permutation(self._leaders)[:METRIC_ROWS]
+        sample = without_wild_rows(self._X[chosen])
         metric = Metric.of(sample)
         pilot = self._link(NeighbourSearch(metric(sample), n_jobs=self.n_jobs))
         return metric.whitened(sample, pilot)

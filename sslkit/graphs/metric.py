@@ -13,6 +13,8 @@ MAX_COMPONENTS = 200
 # a share may be narrower, as the pixels at an image's edge are.
 SHARED_UNIT_RATIO = 6.0
 MANY_FEATURES, NARROW_SHARE = 50, 0.25
+UNCORRELATED_FEATURES, NOISE_MARGIN = 20, 1.05
+WILD_RATIO = 100.0
 SHRINKAGE = 0.3
 LIFT = 20.0
 _NEGLIGIBLE_VARIANCE = 1e-10
@@ -71,18 +73,40 @@ class Metric:
         return replace(self, axes=self.axes / np.sqrt(variances.sum()), height=LIFT / dimensions)
 
 
+def without_wild_rows(X: Floats) -> Floats:
+    """Drop the rows so far out, like codes for missing values, that they alone would set scales."""
+    distances = np.linalg.norm(X - np.median(X, axis=0), axis=1)
+    return X[distances <= WILD_RATIO * np.quantile(distances, 0.95, method="higher")]
+
+
 def _inverse_scales(X: Floats) -> Floats:
     """One scale for pixels or spectra, one for each column of a table, and none for a constant."""
     ranges = np.ptp(X, axis=0)
     varies = ranges > _ROUNDING * np.abs(X).max(axis=0)
     ranges = ranges[varies]
     inverse = np.zeros(X.shape[1])
-    exempt = NARROW_SHARE if len(ranges) >= MANY_FEATURES else 0.0
-    if len(ranges) and ranges.max() <= SHARED_UNIT_RATIO * np.quantile(ranges, exempt):
+    if len(ranges) and (_are_alike(ranges) or _are_uncorrelated(X[:, varies])):
         inverse[varies] = 1 / ranges.max()
     else:
         inverse[varies] = 1 / X.std(axis=0)[varies]
     return inverse
+
+
+def _are_alike(ranges: Floats) -> bool:
+    exempt = NARROW_SHARE if len(ranges) >= MANY_FEATURES else 0.0
+    return bool(ranges.max() <= SHARED_UNIT_RATIO * np.quantile(ranges, exempt))
+
+
+def _are_uncorrelated(X: Floats) -> bool:
+    """Whether standardising would leave mere noise, as of principal components or a wide table.
+
+    The columns' scales are then the only sign of which ones matter. Independent columns have no
+    singular value much past √rows + √columns.
+    """
+    if X.shape[1] < UNCORRELATED_FEATURES:
+        return False
+    largest = np.linalg.norm((X - X.mean(axis=0)) / X.std(axis=0), ord=2)
+    return bool(largest <= NOISE_MARGIN * np.sqrt(X.shape).sum())
 
 
 def _principal_axes(centred: Floats) -> Floats:

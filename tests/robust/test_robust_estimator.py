@@ -72,6 +72,18 @@ def test_copies_and_near_copies_do_not_break_the_graph(copies, jitter):
     assert np.mean(RobustPropagation().fit_predict(X, few(truth, 5)) == truth) > 0.95
 
 
+def test_a_wild_row_does_not_set_the_metric():
+    X, truth = make_blobs(400, 5, centers=3, random_state=1)
+    X[0] = 1e9
+    np.testing.assert_array_equal(RobustPropagation().fit_predict(X, few(truth, 3))[1:], truth[1:])
+
+
+def test_many_faint_columns_of_noise_are_not_amplified():
+    X, truth = make_blobs(200, 5, centers=3, random_state=1)
+    X = np.hstack([X, np.random.default_rng(0).normal(scale=0.1, size=(200, 2_000))])
+    assert np.mean(RobustPropagation().fit_predict(X, few(truth, 3)) == truth) > 0.98
+
+
 def test_work_does_not_grow_with_the_labels(monkeypatch):
     X, truth = make_blobs(1_000, 5, centers=2, random_state=0)
     model, columns, solve = RobustPropagation().fit(X, few(truth, 1)), [], Spreading.__call__

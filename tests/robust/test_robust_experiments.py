@@ -30,15 +30,15 @@ def trials_of(errors):
 def test_the_yardstick_is_the_best_peer_of_each_case():
     trials = trials_of({OURS: (20, 5, 8), TOLD: (0, 0, 0), "A": (10, 30, 20), "B": (40, 10, 10)})
     assert tables.error_table(trials).rows[0][2:] == (
-        ["11.0 ± 0.0", "20.0", "10.0 ± 0.0", "1.100", "0.9: missed"]
+        ["11.0\xa0±\xa00.0", "20.0", "10.0\xa0±\xa00.0", "1.100", "0.9: missed"]
     )
-    assert tables.loss_table(trials).rows == [["wine", UNIT, "10.0 ± 0.0", "", ""]]
+    assert tables.loss_table(trials).rows == [["wine", UNIT, "10.0\xa0±\xa00.0", "", ""]]
 
 
 def test_the_share_won_back():
     trials = trials_of({OURS: (0, 6, 11), TRUSTING: (0, 5, 20), TOLD: (0, 0, 10)})
     (row,) = tables.robustness_table(trials).rows
-    assert (row[1], row[4]) == ("1.00 ± 0.00: missed", "90%: met")
+    assert (row[1], row[4]) == ("1.00\xa0±\xa00.00: missed", "90%: met")
 
 
 def test_a_fifth_of_the_clean_labels_are_spoilt():

@@ -26,6 +26,7 @@ OURS = "RobustPropagation"
 TRUSTING = f"{OURS} (no label weights)"
 TOLD = f"{OURS} (wrong labels dropped)"
 ABLATION_SETS = ("yale", "orl", "yale-b", "coil-20", *DEVELOPMENT)
+LARGE_SETS = ("yale-b", "coil-20", "fashion")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,9 +100,10 @@ def comparison_protocols() -> list[Comparison]:
     ]
 
 
-def ablation_protocols() -> list[Ablation]:
-    """Four image sets, and the development half."""
+def ablation_protocols(large: bool = True) -> list[Ablation]:
+    """Four image sets, and the development half; without ``large``, only the quick ones."""
     return [
         Ablation(name=f"robust-ablation-{source}", source=source, scalings=(UNIT,))
         for source in ABLATION_SETS
+        if large or source not in LARGE_SETS
     ]

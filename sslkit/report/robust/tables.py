@@ -19,7 +19,9 @@ def _met(condition: bool) -> str:
 
 def _interval(values: pd.Series, digits: int = 1) -> str:
     mean, half = summaries.mean_and_interval(values)
-    return f"{mean:.{digits}f}" + (f" ± {half:.{digits}f}" if np.isfinite(half) else "")
+    return f"{mean:.{digits}f}" + (
+        f"\N{NBSP}±\N{NBSP}{half:.{digits}f}" if np.isfinite(half) else ""
+    )
 
 
 def error_table(trials: pd.DataFrame) -> Table:
