@@ -63,14 +63,18 @@ _COLUMNS = {
     "accuracy": ("Accuracy", "{:.1f}%".format),
     "recall": ("Recall", "{:.3f}".format),
     "residual": ("Residual", "{:.0e}".format),
-    "gap": ("Largest relative gap", "{:.0e}".format),
+    "gap": ("Relative gap", "{:.0e}".format),
 }
 
 
 def case_table(work: str) -> Table:
     """Everything that was recorded for some cases."""
-    cases = timings(work).dropna(axis=1, how="all")
-    shown = {name: column for name, column in _COLUMNS.items() if name in cases}
+    cases = timings(work)
+    shown = {
+        name: column
+        for name, column in _COLUMNS.items()
+        if name in cases and cases[name].notna().any()
+    }
     names = ["work", "contender"] if cases["work"].nunique() > 1 else ["contender"]
     rows = [
         [*row[names], *("" if pd.isna(row[n]) else text(row[n]) for n, (_, text) in shown.items())]
