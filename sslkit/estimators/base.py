@@ -273,7 +273,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             self._scores[unreached] = self._prior
         else:
             search = NeighbourSearch(self._X[~unreached], n_jobs=self.n_jobs)
-            nearest = search.query(1, self._X[unreached]).indices[:, 0]
+            nearest = search.nearest_once(self._X[unreached])
             self._scores[unreached] = self._scores[~unreached][nearest]
 
     def _announce_unreached(self) -> Self:

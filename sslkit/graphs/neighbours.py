@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 TREE_FEATURES = 6
 EXACT_ROWS = 15_000
 TUNING_ROWS = 192
+FEW_QUERIES = 1_000
 MAX_EDGES = 200_000_000
 
 
@@ -66,6 +67,11 @@ class NeighbourSearch:
         if k == 0:
             return Neighbours(np.empty((len(queries), 0), np.int32), np.empty((len(queries), 0)))
         return self._ask(self._index(k), k, queries, among_themselves)
+
+    def nearest_once(self, queries: Floats) -> Ints:
+        """Each query's nearest row. A few queries do not repay building an approximate index."""
+        index = self._exact if len(queries) <= FEW_QUERIES else self._index(1)
+        return self._ask(index, 1, queries, False).indices[:, 0]
 
     def _index(self, k: int) -> Index:
         if len(self.points) <= EXACT_ROWS or not isinstance(self._exact, Scan):

@@ -180,4 +180,5 @@ def smoothing_protocol() -> OrlComparison:
 def best_smoothing(trials: pd.DataFrame) -> tuple[float, float]:
     """The ζ at which GLR, and the α at which LNP, is most accurate over all conditions."""
     means = trials.pivot_table("accuracy", index="smoothing", columns="method")
-    return float(means["GLR"].idxmax()), float(means["LNP"].idxmax())
+    zeta, alpha = means[["GLR", "LNP"]].idxmax().astype(float)
+    return zeta, alpha

@@ -63,7 +63,7 @@ def agreement(trials: pd.DataFrame) -> Figure:
     """Our mean against the paper's for all 54 cells."""
     both = beside_published(trials)
     figure, all_axes = panels(1, len(TABLES), height=3.1, sharex=True, sharey=True)
-    span = np.array([both[["ours", "mean"]].min(axis=None) - 2, 98])
+    span = np.array([both[["ours", "mean"]].to_numpy().min() - 2, 98])
     for axes, table in zip(all_axes, TABLES, strict=True):
         axes.fill_between(
             span,
