@@ -25,6 +25,7 @@ page: $(INSTALLED)
 
 record: $(INSTALLED)
 	PROFILE=full SSLKIT_RECORD=1 $(BIN)/jupyter-book build .
+	$(BIN)/python book/_ext/headline.py
 
 test: $(INSTALLED)
 	$(BIN)/pytest $(ARGS)
