@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.estimators.labels import given_labels, refuse_signs
 from sslkit.estimators.ordering import canonical_order
+from sslkit.estimators.parameters import require_workers
 from sslkit.estimators.probabilities import balancing_factors, read_prior, to_probabilities
 from sslkit.graphs.affinity import self_tuning, symmetrise
 from sslkit.graphs.neighbours import Neighbours, NeighbourSearch
@@ -114,6 +115,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         return self._announce_unreached()
 
     def _fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        require_workers(self.n_jobs)
         self._check_parameters()
         if len(shape := getattr(X, "shape", ())) == 2:
             self._check_size(*shape)

@@ -1,4 +1,4 @@
-"""Checks of constructor arguments, with messages that name the argument."""
+"""Checks of arguments, with messages that name the argument."""
 
 from collections.abc import Collection
 from math import inf
@@ -13,13 +13,29 @@ def require_positive(name: str, value: Any, *, optional: bool = False, below: fl
         raise ValueError(f"{name} must be a positive number{bound}, got {value!r}.")
 
 
+def require_whole(name: str, value: Any, least: int) -> None:
+    """Require a whole number of at least ``least``."""
+    if not _is_whole(value) or value < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, got {value!r}.")
+
+
 def require_count(name: str, value: Any, *, optional: bool = False) -> None:
     """Require a whole number of at least 1; ``optional`` also allows None."""
-    if not (value is None and optional or isinstance(value, Integral) and int(value) >= 1):
-        raise ValueError(f"{name} must be a whole number of at least 1, got {value!r}.")
+    if not (value is None and optional):
+        require_whole(name, value, least=1)
+
+
+def require_workers(n_jobs: Any) -> None:
+    """Require a value that joblib takes. Small inputs start no worker, and would not try it."""
+    if n_jobs is not None and (not _is_whole(n_jobs) or n_jobs == 0):
+        raise ValueError(f"n_jobs must be a number of workers, or -1 for all, got {n_jobs!r}.")
 
 
 def require_choice(name: str, value: Any, choices: Collection[Any]) -> None:
     """Require one of ``choices``."""
     if value not in list(choices):
         raise ValueError(f"{name} must be one of {list(choices)}, got {value!r}.")
+
+
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)

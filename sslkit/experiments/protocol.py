@@ -4,7 +4,6 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from numbers import Integral
 from typing import Any, ClassVar, Self, TypeAlias
 from zlib import crc32
 
@@ -12,6 +11,7 @@ import numpy as np
 
 from sslkit.arrays import Floats, Ints
 from sslkit.datasets import Dataset, first_per_class, hide_labels
+from sslkit.estimators.parameters import require_whole
 
 Row: TypeAlias = dict[str, Any]
 
@@ -59,12 +59,6 @@ class Protocol(ABC):
     def settings(self) -> dict[str, Any]:
         """The fields as a record holds them."""
         return json.loads(json.dumps(asdict(self)))
-
-
-def require_whole(name: str, value: object, least: int) -> None:
-    """Raise a ValueError unless ``value`` is a whole number of at least ``least``."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, got {value!r}.")
 
 
 def share_graph(model: Any, X: Floats, y: Ints, n_jobs: int = 1) -> Any:

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from sslkit.datasets import DatasetUnavailable
 from sslkit.estimators.base import UnreachedRowsWarning
+from sslkit.estimators.parameters import require_workers
 from sslkit.experiments import records
 from sslkit.experiments.protocol import Protocol, Row
 from sslkit.experiments.records import Origin
@@ -49,8 +50,7 @@ def run(
 
     Computed trials are also written, as records, to the folder ``save_to`` if there is one.
     """
-    if isinstance(n_jobs, bool) or not isinstance(n_jobs, int) or n_jobs == 0:
-        raise ValueError(f"n_jobs must be a number of workers, or -1 for all, got {n_jobs!r}.")
+    require_workers(n_jobs)
     if save_to and (not isinstance(save_to, str | Path) or Path(save_to).is_file()):
         raise ValueError(f"save_to must name a folder, or be empty, got {save_to!r}.")
     asked: dict[str, Any] = {"n_trials": n_trials, "seed": seed}

@@ -196,3 +196,16 @@ def test_input_past_every_limit_is_refused_before_it_is_read(estimator):
     X = np.broadcast_to(np.nan, (20_000_000, 15))
     with pytest.raises(SizeLimitError, match="at most"):
         estimator().fit(X, np.broadcast_to(0, len(X)))
+
+
+@pytest.mark.parametrize("bad", [0, "all", 1.5, True])
+def test_a_bad_number_of_workers_is_refused_on_small_data_too(estimator, blobs, bad):
+    X, _, y = blobs
+    with pytest.raises(ValueError, match="n_jobs"):
+        estimator(n_jobs=bad).fit(X, y)
+
+
+def test_true_is_not_a_count(blobs):
+    X, _, y = blobs
+    with pytest.raises(ValueError, match="n_neighbors"):
+        GFHF(n_neighbors=True).fit(X, y)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from sslkit.estimators.parameters import require_choice, require_count
+
 # papermill turns "-p sheet 2024" into a number, and passes a list as "a, b" or as YAML.
 Name: TypeAlias = str | int | float
 Names: TypeAlias = Name | Sequence[Name]
@@ -88,11 +90,9 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
-            if getattr(self, name) not in allowed:
-                raise ValueError(f"{name} must be one of {allowed}, got {getattr(self, name)!r}.")
+            require_choice(name, getattr(self, name), allowed)
         for name in ("header_row", "image_size"):
-            if not isinstance(value := getattr(self, name), int) or value < 1:
-                raise ValueError(f"{name} must be a whole number, 1 or more, got {value!r}.")
+            require_count(name, getattr(self, name))
         for name in ("skip_rows", "keep_rows"):
             value = getattr(self, name)
             if (name, value) != ("keep_rows", "*") and not all(map(str.isdecimal, listed(value))):

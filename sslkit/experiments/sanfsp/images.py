@@ -11,8 +11,8 @@ from sklearn.preprocessing import normalize
 from sslkit import datasets
 from sslkit.arrays import Ints
 from sslkit.datasets import Dataset, choose_per_class, first_per_class, hide_labels
-from sslkit.estimators.parameters import require_choice
-from sslkit.experiments.protocol import Protocol, Row, accuracy, require_whole
+from sslkit.estimators.parameters import require_choice, require_whole
+from sslkit.experiments.protocol import Protocol, Row, accuracy
 from sslkit.experiments.sanfsp import methods
 from sslkit.experiments.sanfsp.methods import Contest, Method
 
