@@ -7,7 +7,8 @@ import numpy as np
 from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.estimators.base import GraphClassifier
 from sslkit.estimators.parameters import require_choice, require_count, require_positive
-from sslkit.graphs.code_graph import code_graph, ridge_codes, with_copies
+from sslkit.graphs.code_graph import code_graph, ridge_codes
+from sslkit.graphs.distinct import Copies
 from sslkit.graphs.metric import Metric, without_wild_rows
 from sslkit.graphs.neighbours import NeighbourSearch
 from sslkit.limits import refuse_past
@@ -119,15 +120,15 @@ class RobustPropagation(GraphClassifier):
         return codes
 
     def _build_graph(self) -> Sparse:
-        # In the canonical order, a row's copies follow it.
-        self._leaders = np.flatnonzero(np.r_[True, (self._X[1:] != self._X[:-1]).any(axis=1)])
+        self._copies = Copies.of(self._X)
         self._metric = self._learn_metric()
-        blocks = [self._leaders[block] for block in row_blocks(len(self._leaders), 2_000)]
+        leaders = self._copies.leaders
+        blocks = [leaders[block] for block in row_blocks(len(leaders), 2_000)]
         self._points = np.vstack(spread(_placed, blocks, self._X, self._metric, n_jobs=self.n_jobs))
-        return with_copies(self._link(self._search), self._leaders, len(self._X))
+        return self._copies.linked(self._link(self._search))
 
     def _learn_metric(self) -> Metric:
-        chosen = np.random.default_rng(0).permutation(self._leaders)[:METRIC_ROWS]
+        chosen = np.random.default_rng(0).permutation(self._copies.leaders)[:METRIC_ROWS]
         sample = without_wild_rows(self._X[chosen])
         metric = Metric.of(sample)
         pilot = self._link(NeighbourSearch(metric(sample), n_jobs=self.n_jobs))
@@ -161,33 +162,22 @@ class RobustPropagation(GraphClassifier):
         self.label_weights_ = self._in_user_order(np.bincount(rows, weights, minlength=n))
         scores[rows] = leave_own_out(scores[rows], classes, weights, echoes)
         labels = Labels(rows, classes, weights)
-        return self._equalised(labels.imposed_on(self._decide(contrasts(scores), labels)), labelled)
+        beliefs = labels.imposed_on(self._decide(contrasts(scores), labels))
+        return beliefs if self._precomputed else self._copies.equalised(beliefs, labelled)
 
     def _decide(self, evidence: Floats, labels: Labels) -> Floats:
         if not self.mixture:
             return first_beliefs(evidence, self._prior)
         coordinates = np.empty((len(evidence), 0))
         if not self._precomputed:
-            coordinates = np.repeat(self._points[:, :-1][:, :N_COORDINATES], self._copies, axis=0)
+            coordinates = self._copies.repeated(self._points[:, :-1][:, :N_COORDINATES])
         return mixture_beliefs(evidence, coordinates, labels, self._prior)
-
-    @property
-    def _copies(self) -> Ints:
-        return np.diff(self._leaders, append=len(self._X))
-
-    def _equalised(self, scores: Floats, labelled: Mask) -> Floats:
-        """Give equal rows one score: the mean of the labelled among them, or else of all."""
-        if self._precomputed or len(self._leaders) == len(scores):
-            return scores
-        counted = labelled | ~np.repeat(np.maximum.reduceat(labelled, self._leaders), self._copies)
-        totals = np.add.reduceat(scores * counted[:, None], self._leaders)
-        return np.repeat(totals / totals.sum(axis=1, keepdims=True), self._copies, axis=0)
 
     def _extend(self, X: Floats) -> Floats:
         points = self._metric(X)
         neighbours = self._search.query(self.n_neighbors, points)
         codes = ridge_codes(self._points, neighbours, points, n_jobs=self.n_jobs)
-        fitted = neighbours._replace(indices=self._leaders[neighbours.indices])
+        fitted = neighbours._replace(indices=self._copies.leaders[neighbours.indices])
         return fitted.matrix(codes, len(self._scores)) @ self._scores
 
 

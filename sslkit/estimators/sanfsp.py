@@ -238,14 +238,17 @@ class SANFSP(GraphClassifier):
                 ("system", self.alpha, self.matrix, *local),
                 lambda: self._system(self._X, self._codes),
             )
-            scores = self._solve(system, targets)
-        else:
-            X, scores = self._X[kept], np.empty_like(targets)
-            scores[kept] = self._solve(self._system(X, self._code(X, self.order)), targets[kept])
-            scores[~kept] = self._code(X, self.order, self._X[~kept]).weights @ scores[kept]
-        if self.n_candidates is not None:
-            self._distinct(self._X).equalise(scores, labelled)
+            return self._equalised(self._X, self._solve(system, targets), labelled)
+        X, scores = self._X[kept], np.empty_like(targets)
+        solved = self._solve(self._system(X, self._code(X, self.order)), targets[kept])
+        scores[kept] = self._equalised(X, solved, labelled[kept])
+        scores[~kept] = self._code(X, self.order, self._X[~kept]).weights @ scores[kept]
         return scores
+
+    def _equalised(self, X: Floats, scores: Floats, labelled: Mask) -> Floats:
+        if self.n_candidates is None:
+            return scores
+        return self._distinct(X).copies.equalised(scores, labelled)
 
     def _solve(self, system: LinearSystem, targets: Floats) -> Floats:
         if self.anchor == "all":

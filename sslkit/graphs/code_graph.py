@@ -108,20 +108,3 @@ def _short_paths(indptr: Ints, indices: Ints, data: Floats, first: int, wanted: 
         for entry in range(indptr[first + row], indptr[first + row + 1]):
             own[indices[entry]] = 0.0
     return totals
-
-
-def with_copies(graph: Sparse, leaders: Ints, n_rows: int) -> Sparse:
-    """Extend a graph on the rows ``leaders`` to the copies that follow each of them.
-
-    A copy hangs on its leader by one edge. A group's edges together are about as heavy as an
-    average row's, so that many copies do not slow a walk.
-    """
-    if len(leaders) == n_rows:
-        return graph
-    sizes = np.diff(leaders, append=n_rows)
-    edges = graph.tocoo()
-    weight = edges.data.sum() / len(leaders) or 1.0
-    rows = np.concatenate([leaders[edges.row], np.arange(n_rows)])
-    columns = np.concatenate([leaders[edges.col], np.repeat(leaders, sizes)])
-    values = np.concatenate([edges.data, np.repeat(weight / sizes, sizes)])
-    return symmetrise(csr_array((values, (rows, columns)), shape=(n_rows, n_rows)))

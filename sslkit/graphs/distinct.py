@@ -1,38 +1,75 @@
-"""Nearest neighbours among distinct rows.
+"""Groups of equal rows, and nearest neighbours among distinct ones.
 
 A row's copy rebuilds it perfectly, so codes that may use copies cut each group of equal rows off
 from the rest of the graph.
 """
 
-import numpy as np
+from typing import NamedTuple
 
-from sslkit.arrays import Floats, Ints, Mask
+import numpy as np
+from scipy.sparse import csr_array
+
+from sslkit.arrays import Floats, Ints, Mask, Sparse
+from sslkit.graphs.affinity import symmetrise
 from sslkit.graphs.neighbours import NeighbourSearch
 
 
+class Copies(NamedTuple):
+    """Runs of equal rows: the first row of each, which is its leader, and their lengths."""
+
+    leaders: Ints
+    sizes: Ints
+
+    @classmethod
+    def of(cls, X: Floats) -> "Copies":
+        """Group rows that are sorted so that a row's copies follow it, as an estimator's are."""
+        leaders = np.flatnonzero(np.r_[True, (X[1:] != X[:-1]).any(axis=1)])
+        return cls(leaders, np.diff(leaders, append=len(X)))
+
+    @property
+    def exist(self) -> bool:
+        """Whether any row repeats."""
+        return bool(self.sizes.max() > 1)
+
+    def repeated(self, values: np.ndarray) -> np.ndarray:
+        """Give every row its leader's entry of ``values``."""
+        return np.repeat(values, self.sizes, axis=0)
+
+    def equalised(self, values: Floats, trusted: Mask) -> Floats:
+        """Give equal rows one value: the mean of the ``trusted`` among them, or else of all."""
+        if not self.exist:
+            return values
+        counted = trusted | ~self.repeated(np.maximum.reduceat(trusted, self.leaders))
+        totals = np.add.reduceat(values * counted[:, None], self.leaders)
+        return self.repeated(totals / np.add.reduceat(counted, self.leaders)[:, None])
+
+    def linked(self, graph: Sparse) -> Sparse:
+        """Extend a graph on the leaders to their copies.
+
+        A copy hangs on its leader by one edge. A group's edges together are about as heavy as an
+        average row's, so that many copies do not slow a walk.
+        """
+        if not self.exist:
+            return graph
+        n_rows, edges = int(self.sizes.sum()), graph.tocoo()
+        weight = edges.data.sum() / len(self.leaders) or 1.0
+        rows = np.concatenate([self.leaders[edges.row], np.arange(n_rows)])
+        columns = np.concatenate([self.leaders[edges.col], self.repeated(self.leaders)])
+        values = np.concatenate([edges.data, self.repeated(weight / self.sizes)])
+        return symmetrise(csr_array((values, (rows, columns)), shape=(n_rows, n_rows)))
+
+
 class DistinctSearch:
-    """Searches ``points``, with the first of each group of equal rows standing for the group."""
+    """Searches ``points``, sorted as for :class:`Copies`, with a leader standing for its group."""
 
     def __init__(self, points: Floats, *, n_jobs: int | None = None, verbose: int = 0) -> None:
-        # Adding zero turns -0.0 into 0.0, so that equal rows have equal bytes.
-        rows = np.ascontiguousarray(points + 0.0).view(f"V{points.itemsize * points.shape[1]}")
-        _, first, group = np.unique(rows.ravel(), return_index=True, return_inverse=True)
-        # If all rows are equal, their copies are the only neighbours there are.
-        leader = first[group] if len(first) > 1 else np.arange(len(points))
-        self._leaders, self._group = np.unique(leader, return_inverse=True)
-        distinct = points if len(self._leaders) == len(points) else points[self._leaders]
+        self.copies = Copies.of(points)
+        if len(self.copies.leaders) == 1:  # Then copies are the only neighbours there are.
+            self.copies = Copies(np.arange(len(points)), np.ones(len(points), dtype=int))
+        distinct = points[self.copies.leaders] if self.copies.exist else points
         self._search = NeighbourSearch(distinct, n_jobs=n_jobs, verbose=verbose)
 
     def query(self, k: int, queries: Floats | None = None) -> Ints:
         """The indices of the k nearest distinct rows, of each query or else of each own row."""
-        found = self._leaders[self._search.query(k, queries).indices]
-        return found[self._group] if queries is None else found
-
-    def equalise(self, values: Floats, trusted: Mask) -> None:
-        """Give equal rows one value: the mean of the ``trusted`` among them, or else of all."""
-        n_groups = len(self._leaders)
-        if n_groups < len(self._group):
-            counted = trusted | (np.bincount(self._group, trusted) == 0)[self._group]
-            totals = np.zeros((n_groups, values.shape[1]))
-            np.add.at(totals, self._group[counted], values[counted])
-            values[:] = (totals / np.bincount(self._group, counted)[:, None])[self._group]
+        found = self.copies.leaders[self._search.query(k, queries).indices]
+        return self.copies.repeated(found) if queries is None else found

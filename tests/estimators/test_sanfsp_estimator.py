@@ -124,3 +124,11 @@ def test_all_lines_of_many_rows_are_refused():
 def test_a_bad_argument_is_named(wide, bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         SANFSP(**bad).fit(*wide[:2])
+
+
+def test_rejected_rows_are_scored_as_predict_scores_them_when_rows_repeat(blobs):
+    X, _, y = blobs
+    X, y = np.tile(X, (2, 1)), np.append(y, np.full(len(y), -1))
+    model = SANFSP(reject_below=0.5).fit(X, y)
+    assert model.rejected_.any()
+    np.testing.assert_allclose(model.predict_proba(X), model.label_distributions_, atol=1e-6)
