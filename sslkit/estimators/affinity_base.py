@@ -33,8 +33,8 @@ class AffinityClassifier(GraphClassifier):
         if self.graph == "radius":
             return affinity.symmetrise(self._ball_weights())
         neighbours = self._search.query(self.n_neighbors)
-        if self.weights == "gaussian" and self.width is not None:
-            weights = affinity.gaussian(neighbours.squared_distances, self.width**2)
+        if self.weights == "gaussian":
+            weights = affinity.gaussian_neighbours(neighbours, self.width)
         else:
             weights = self._neighbour_weights(self._X, neighbours)
         return affinity.symmetrise(neighbours.matrix(weights, len(self._X)))

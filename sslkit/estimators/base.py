@@ -87,6 +87,10 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         """Mark the rows that a label can influence: by default, along edges in either direction."""
         return reached_from(self._cached("links", lambda: symmetrise(abs(self._graph))), labelled)
 
+    def _informed(self, labelled: Mask) -> Mask:
+        """The same where scores flow one way, from a row to the rows that it helps to rebuild."""
+        return reached_from(self._cached("informs", self._graph.T.tocsr), labelled)
+
     def _extend(self, X: Floats) -> Floats:
         """Score new rows: by default, as a weighted mean over their nearest fitted rows."""
         neighbours = self._search.query(getattr(self, "n_neighbors", None) or 10, X)

@@ -74,10 +74,7 @@ class LapRLS(KernelClassifier):
     def _build_graph(self) -> Sparse:
         self._choose_kernel_width()
         neighbours = self._search.query(self.n_neighbors)
-        if self.width is None:
-            weights = affinity.self_tuning(neighbours)
-        else:
-            weights = affinity.gaussian(neighbours.squared_distances, self.width**2)
+        weights = affinity.gaussian_neighbours(neighbours, self.width)
         return affinity.symmetrise(neighbours.matrix(weights, len(self._X)))
 
     def _roughen(self, values: Floats) -> Floats:

@@ -11,7 +11,6 @@ from sslkit.estimators.parameters import require_choice, require_count, require_
 from sslkit.graphs.linear_neighbourhoods import reconstruction_weights
 from sslkit.graphs.neighbours import Neighbours
 from sslkit.solvers.linear import LinearSystem
-from sslkit.solvers.traversal import reached_from
 
 
 class LNP(GraphClassifier):
@@ -99,4 +98,4 @@ class LNP(GraphClassifier):
         return LinearSystem(csr_array(eye_array(averages.shape[0]) - self.alpha * averages))
 
     def _reached(self, labelled: Mask) -> Mask:
-        return reached_from(self._cached("informs", self._graph.T.tocsr), labelled)
+        return self._informed(labelled)

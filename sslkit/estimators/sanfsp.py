@@ -13,14 +13,12 @@ from sklearn.utils.validation import check_is_fitted
 from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.estimators.base import GraphClassifier
 from sslkit.estimators.parameters import require_choice, require_count, require_positive
-from sslkit.graphs import feature_lines, regularisers
+from sslkit.graphs import regularisers
 from sslkit.graphs.concentration import concentration_index
 from sslkit.graphs.distinct import DistinctSearch
-from sslkit.graphs.feature_lines import FeatureLineCodes, feature_line_codes
-from sslkit.limits import refuse_past
+from sslkit.graphs.feature_lines import FeatureLineCodes, feature_line_codes, refuse_all_lines
 from sslkit.solvers import fixed_point
 from sslkit.solvers.linear import LinearSystem
-from sslkit.solvers.traversal import reached_from
 
 MATRICES = ("affinity", "reconstruction", "subspace", "codes")
 
@@ -196,12 +194,7 @@ class SANFSP(GraphClassifier):
         if n_rows == 1:
             raise ValueError("SANFSP codes each row by the others, and X has only 1 sample.")
         if self.n_candidates is None:
-            refuse_past(
-                n_rows,
-                feature_lines.MAX_ROWS,
-                what="SANFSP over all lines",
-                alternative="Set n_candidates, such as 40, to use the lines among near rows.",
-            )
+            refuse_all_lines(n_rows)
         super()._check_size(n_rows, n_features)
 
     def _build_graph(self) -> Sparse:
@@ -295,7 +288,7 @@ class SANFSP(GraphClassifier):
     def _reached(self, labelled: Mask) -> Mask:
         # Scores are exactly zero where no path leads, except after pivoting on a directed graph.
         if self.matrix == "codes" and self.local_share == 0 and self._kept.all():
-            return reached_from(self._cached("informs", self._graph.T.tocsr), labelled)
+            return self._informed(labelled)
         return np.ones_like(labelled)
 
     def _extend(self, X: Floats) -> Floats:

@@ -27,6 +27,13 @@ def self_tuning(neighbours: Neighbours) -> Floats:
     return gaussian(neighbours.squared_distances, own_squared_widths(neighbours))
 
 
+def gaussian_neighbours(neighbours: Neighbours, width: float | None) -> Floats:
+    """Gaussian weights of one ``width`` or, if that is None, with each row's own."""
+    if width is None:
+        return self_tuning(neighbours)
+    return gaussian(neighbours.squared_distances, width**2)
+
+
 def inverse_distance(squared_distances: Floats) -> Floats:
     """1 / d. Equal rows count as a thousandth of the mean distance apart."""
     distances = np.sqrt(squared_distances)

@@ -9,7 +9,7 @@ from sslkit.graphs.affinity import symmetrise
 from sslkit.graphs.linear_neighbourhoods import local_grams, neighbourhood_blocks
 from sslkit.graphs.neighbours import Neighbours
 from sslkit.parallel import row_blocks, spread
-from sslkit.solvers.simplex import solve_from_grams
+from sslkit.solvers.simplex import simplex_weights
 
 RIDGE = 0.5
 # A near copy would take a row's whole code, and the pair would leave the graph. So no neighbour
@@ -57,13 +57,10 @@ def _block_codes(
     rows: slice, points: Floats, queries: Floats, neighbours: Neighbours, least: Floats
 ) -> Floats:
     grams = local_grams(points, queries[rows], neighbours.indices[rows])
-    n, k, _ = grams.shape
+    k = grams.shape[1]
     distances = np.maximum(neighbours.squared_distances[rows], least[rows, None])
     grams[:, range(k), range(k)] = (1 + RIDGE) * distances
-    solved = solve_from_grams(grams, tol=1e-9)
-    codes = np.zeros((n, k))
-    np.add.at(codes, (solved.problem, solved.endpoints[:, 0]), solved.shares)
-    return codes
+    return simplex_weights(grams)
 
 
 def code_graph(

@@ -205,10 +205,15 @@ def _dense(X: Any, name: str) -> Floats:
     return check_array(rows, dtype=np.float64, order="C", input_name=name)
 
 
+def refuse_all_lines(n_rows: int) -> None:
+    """Refuse to code more than ``MAX_ROWS`` rows over all lines."""
+    alternative = "Set n_candidates, for example to 40, to use lines among near neighbours."
+    refuse_past(n_rows, MAX_ROWS, what="Coding over all lines", alternative=alternative)
+
+
 def _refuse_large(n_rows: int, k: int, order: int, over_all: bool) -> None:
     if over_all:
-        alternative = "Set n_candidates, for example to 40, to use lines among near neighbours."
-        refuse_past(n_rows, MAX_ROWS, what="Coding over all lines", alternative=alternative)
+        refuse_all_lines(n_rows)
     else:
         alternative = f"Lower n_candidates, or use None for all lines of up to {MAX_ROWS:,} rows."
         what = "Coding among neighbours"

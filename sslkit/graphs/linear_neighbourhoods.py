@@ -4,14 +4,13 @@ import numpy as np
 
 from sslkit.arrays import Floats, Ints
 from sslkit.parallel import row_blocks, spread
-from sslkit.solvers.simplex import solve_from_grams
+from sslkit.solvers.simplex import simplex_weights
 
 _BLOCK_ROWS = 1_024
 _BLOCK_ENTRIES = 400_000
 _BLOCK_PRODUCTS = 1_000_000_000
 _CACHED_ENTRIES = 50_000
 _SINGULAR = 1e-10
-_TOLERANCE = 1e-9
 
 
 def neighbourhood_blocks(indices: Ints, n_features: int) -> list[slice]:
@@ -43,9 +42,7 @@ def _block_weights(
     grams[singular] += max(ridge, _SINGULAR) * np.eye(k)
     weights: Floats
     if nonnegative:
-        codes = solve_from_grams(grams, tol=_TOLERANCE)
-        weights = np.zeros((n, k))
-        np.add.at(weights, (codes.problem, codes.endpoints[:, 0]), codes.shares)
+        weights = simplex_weights(grams)
     else:
         weights = np.linalg.solve(grams, np.ones((n, k, 1)))[:, :, 0]
     return weights / weights.sum(axis=1, keepdims=True)

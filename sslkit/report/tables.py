@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
+from math import isfinite
 
 import pandas as pd
 
@@ -32,6 +33,12 @@ class Table:
             '<div style="overflow-x:auto"><table class="table">'
             f"<thead>{line('th', self.header)}</thead><tbody>{body}</tbody></table></div>"
         )
+
+
+def with_interval(mean: float, half: float, digits: int = 1, sign: str = "") -> str:
+    """A mean ± half its interval, if it has one. A narrow column cannot break the two apart."""
+    interval = f"\N{NBSP}±\N{NBSP}{half:.{digits}f}" if isfinite(half) else ""
+    return f"{mean:{sign}.{digits}f}{interval}"
 
 
 def judge(claims: Iterable[Claim], trials: pd.DataFrame) -> Verdicts:

@@ -136,13 +136,12 @@ class LinearSystem:
         operator: Any = LinearOperator((rhs.size, rhs.size), product, dtype=np.float64)
         flat: Any = rhs.ravel()
         values = np.zeros(rhs.size)
+        goal, patience = ITERATION_TOLERANCE * np.linalg.norm(flat), MAX_ITERATIONS // RESTARTS
         for _ in range(RESTARTS):
             residual = flat - product(values)
-            if not (size := np.linalg.norm(residual)) > 10 * ITERATION_TOLERANCE * np.linalg.norm(
-                flat
-            ):
+            size = np.linalg.norm(residual)
+            if not size > 10 * goal:
                 break
-            aim = ITERATION_TOLERANCE * np.linalg.norm(flat) / size
-            step = bicgstab(operator, residual / size, rtol=aim, maxiter=MAX_ITERATIONS // RESTARTS)
+            step = bicgstab(operator, residual / size, rtol=goal / size, maxiter=patience)
             values += size * step[0]
         return values.reshape(rhs.shape)

@@ -20,6 +20,7 @@ _SMALL_TABLE = 100
 _TIED_FLATS = 256
 _TINY_DISTANCE = 1e-20
 _STRIP_ROWS = 64
+_WEIGHT_TOLERANCE = 1e-9
 
 
 class SimplexCodes(NamedTuple):
@@ -110,6 +111,14 @@ def solve_from_grams(grams: Floats, order: int = 1, tol: float = 1e-6) -> Simple
     tables += reaches[:, None, :]
     tables[:, range(k), range(k)] = 0
     return _solve((tables, *_NO_SWEEP), reaches, order, k, k, tol).scaled(unit)
+
+
+def simplex_weights(grams: Floats) -> Floats:
+    """The (n, k) weights w ≥ 0, summing to 1, that minimise w'Gw for each G in ``grams``."""
+    codes = solve_from_grams(grams, tol=_WEIGHT_TOLERANCE)
+    weights = np.zeros(grams.shape[:2])
+    np.add.at(weights, (codes.problem, codes.endpoints[:, 0]), codes.shares)
+    return weights
 
 
 def solve_from_table(

@@ -3,7 +3,7 @@ import pytest
 
 from sslkit.report.plots import curves, panels
 from sslkit.report.style import method_style
-from sslkit.report.tables import Table
+from sslkit.report.tables import Table, with_interval
 
 METHODS = (
     "GLR",
@@ -38,3 +38,8 @@ def test_a_curve_is_the_mean_in_its_interval_which_stops_at_100():
 
 def test_text_in_a_table_stays_text():
     assert "&lt;b&gt;" in Table(["name"], [["<b>"]])._repr_html_()
+
+
+def test_one_trial_has_a_mean_and_no_interval():
+    assert with_interval(1.234, 0.5, 2, "+") == "+1.23\N{NBSP}±\N{NBSP}0.50"
+    assert with_interval(1.234, float("nan")) == "1.2"

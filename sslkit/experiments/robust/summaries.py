@@ -21,13 +21,11 @@ def peer_columns(table: pd.DataFrame) -> pd.DataFrame:
     return table[[method for method in table if not str(method).startswith(OURS)]]
 
 
-def against_the_best(trials: pd.DataFrame, measure: str = "error") -> pd.DataFrame:
-    """For each cell and trial: ours, and the peer whose mean in that cell turned out best."""
-    table = by_trial(trials, measure)
+def against_the_best(trials: pd.DataFrame) -> pd.DataFrame:
+    """For each cell and trial: ours, and the peer with the least mean error in that cell."""
     parts = []
-    for _, cell in table.groupby(CELL, sort=False):
-        means = peer_columns(cell).mean()
-        best = means.idxmin() if measure == "error" else means.idxmax()
+    for _, cell in by_trial(trials).groupby(CELL, sort=False):
+        best = peer_columns(cell).mean().idxmin()
         parts.append(pd.DataFrame({"ours": cell[OURS], "best": cell[best]}))
     return pd.concat(parts)
 

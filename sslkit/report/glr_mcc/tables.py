@@ -10,7 +10,7 @@ from sslkit.experiments.glr_mcc.faces import PieComparison
 from sslkit.experiments.glr_mcc.published import CELLS, SHARES, TABLE_1
 from sslkit.experiments.glr_mcc.readings import LOADERS
 from sslkit.experiments.glr_mcc.tables import TABLES, in_table
-from sslkit.report.tables import Table
+from sslkit.report.tables import Table, with_interval
 from sslkit.report.verdicts import Verdict, Verdicts
 
 # A cell matches when our mean is this close to the paper's, in points.
@@ -86,8 +86,7 @@ def cell_verdicts(trials: pd.DataFrame, table: int) -> Verdicts:
 
 
 def _ours(cell: dict) -> str:
-    interval = "" if np.isnan(cell["half"]) else f"\xa0±\xa0{cell['half']:.1f}"
-    return f"{cell['ours']:.1f}{interval}"
+    return with_interval(cell["ours"], cell["half"])
 
 
 def match_summary(trials: pd.DataFrame) -> str:

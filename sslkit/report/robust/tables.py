@@ -1,12 +1,11 @@
 """RobustPropagation's aims, each beside what was measured."""
 
-import numpy as np
 import pandas as pd
 
 from sslkit.experiments.robust import summaries
 from sslkit.experiments.robust.protocols import OURS
 from sslkit.experiments.robust.splits import CASES
-from sslkit.report.tables import Table
+from sslkit.report.tables import Table, with_interval
 
 ERROR_RATIOS = {"images": 0.5, "development": 0.9, "held out": 0.9}
 CLEAN_COST = 0.5
@@ -18,10 +17,7 @@ def _met(condition: bool) -> str:
 
 
 def _interval(values: pd.Series, digits: int = 1) -> str:
-    mean, half = summaries.mean_and_interval(values)
-    return f"{mean:.{digits}f}" + (
-        f"\N{NBSP}±\N{NBSP}{half:.{digits}f}" if np.isfinite(half) else ""
-    )
+    return with_interval(*summaries.mean_and_interval(values), digits)
 
 
 def error_table(trials: pd.DataFrame) -> Table:

@@ -8,15 +8,11 @@ from sslkit.experiments.claims import HOLDS, cells, half_width, positive, select
 from sslkit.experiments.sanfsp import ablation, calibration, claims
 from sslkit.experiments.sanfsp.methods import SANFSP, Method
 from sslkit.report.sanfsp.samples import TITLES
-from sslkit.report.tables import Table
+from sslkit.report.tables import Table, with_interval
 
 
 def _interval(values: pd.Series, sign: str = "") -> str:
-    # A narrow column must not break a value from its interval.
-    spread = (
-        f"\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{half_width(values):.1f}" if len(values) > 1 else ""
-    )
-    return f"{values.mean():{sign}.1f}{spread}"
+    return with_interval(values.mean(), half_width(values), sign=sign)
 
 
 def _variant(name: str) -> str:
