@@ -31,7 +31,7 @@ class GLR(AffinityClassifier):
     width : float, optional
         By default each row has its own: half the distance to its farthest neighbour, or half the
         radius.
-    class_prior : array-like or dict, optional
+    class_prior : array-like, dict or Series, optional
         The classes' shares of the rows. Probabilities are rescaled until predictions match them.
     unlabelled : object
         The value of y that marks an unlabelled row. Missing values always do.

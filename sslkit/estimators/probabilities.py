@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from sslkit.arrays import Floats
@@ -26,10 +27,11 @@ def to_probabilities(scores: Floats, fallback: Floats) -> Floats:
 
 
 def read_prior(prior: ArrayLike | Mapping[Any, float], classes: NDArray[Any]) -> Floats:
-    """Shares that sum to 1, from a mapping by class or a sequence in the order of ``classes``."""
-    if isinstance(prior, Mapping):
-        prior = [prior.get(label, np.nan) for label in classes]
-    shares = np.asarray(prior, dtype=float)
+    """Shares that sum to 1, from a mapping or Series by class, or a sequence in class order."""
+    if isinstance(prior, Mapping | pd.Series):
+        by_class = dict(prior.items())
+        prior = [by_class.get(label, np.nan) for label in classes]
+    shares = np.asarray(np.nan if isinstance(prior, str) else prior, dtype=float)
     if shares.shape != classes.shape or not (np.isfinite(shares) & (shares > 0)).all():
         raise ValueError(
             f"class_prior needs one positive share for each of the classes {classes.tolist()}."

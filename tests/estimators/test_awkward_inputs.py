@@ -65,6 +65,11 @@ def test_pixels_give_the_same_labels_in_either_range(estimator):
         lambda names: [name or -1 for name in names],
         lambda names: np.array([name or -1 for name in names], dtype=object),
         lambda names: np.array([name or -1 for name in names]),
+        lambda names: np.array([name or -1.0 for name in names]),
+        lambda names: np.array([name or np.nan for name in names]),
+        lambda names: np.array([name or "-1" for name in names], dtype=bytes),
+        lambda names: np.array([name or "-1" for name in names], dtype=np.dtypes.StringDType()),
+        lambda names: np.ma.masked_equal([name or "z" for name in names], "z"),
         lambda names: tuple(name or np.nan for name in names),
         lambda names: pd.Series(names),
         lambda names: pd.Series(names, dtype="string"),
@@ -83,6 +88,20 @@ def test_missing_numbers_are_unlabelled(estimator, blobs, dtype):
     X, _, y = blobs
     column = pd.Series(y, dtype=dtype).mask(y < 0)
     np.testing.assert_array_equal(estimator().fit_predict(X, column), estimator().fit_predict(X, y))
+
+
+@pytest.mark.parametrize("dtype", ["Int64", "category"])
+def test_whole_numbers_with_gaps_stay_whole(blobs, dtype):
+    X, _, y = blobs
+    column = pd.Series(y + 2**60, dtype=dtype).mask(y < 0)
+    assert (GFHF(unlabelled=pd.NA).fit(X, column).classes_ - 2**60).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("signs", [(-1.0, 1.0), ("-1", "1"), ("-1", "+1"), ("-1.0", "1.0")])
+def test_signs_are_refused_however_they_are_written(blobs, signs):
+    X, truth, _ = blobs
+    with pytest.raises(ValueError, match="-1 marks unlabelled"):
+        GFHF().fit(X, np.where(truth == 0, *signs))
 
 
 def test_signs_are_refused_until_another_marker_is_chosen(estimator, blobs):
@@ -190,6 +209,15 @@ def test_a_prior_sets_the_shares_of_the_predictions(estimator):
     assert model.transduction_.mean() == pytest.approx(0.3, abs=0.03)
     with pytest.raises(ValueError, match="class_prior"):
         model.with_labels(y, class_prior=[1.0])
+
+
+def test_a_series_of_shares_is_read_by_its_index(blobs):
+    X, _, y = blobs
+    counts = pd.Series([2] * 6 + [0] * 3 + [1]).value_counts()
+    labels = GFHF(class_prior=counts).fit_predict(X, y)
+    np.testing.assert_allclose(np.bincount(labels) / len(y), [0.3, 0.1, 0.6], atol=0.02)
+    with pytest.raises(ValueError, match="class_prior"):
+        GFHF(class_prior="uniform").fit(X, y)
 
 
 def test_input_past_every_limit_is_refused_before_it_is_read(estimator):
