@@ -20,7 +20,7 @@ from sslkit.estimators.parameters import require_workers
 from sslkit.estimators.probabilities import balancing_factors, read_prior, to_probabilities
 from sslkit.graphs.affinity import self_tuning, symmetrise
 from sslkit.graphs.neighbours import Neighbours, NeighbourSearch
-from sslkit.limits import refuse_past
+from sslkit.limits import refuse_extreme, refuse_past
 from sslkit.solvers.traversal import reached_from
 
 Shared = TypeVar("Shared")
@@ -28,7 +28,6 @@ Shared = TypeVar("Shared")
 MAX_ROWS = 10_000_000
 MAX_VALUES = 1_000_000_000
 MAX_SCORES = 200_000_000
-MAX_MAGNITUDE = 1e100
 
 
 class UnreachedRowsWarning(UserWarning):
@@ -226,9 +225,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         """Dense float64 rows, or a sparse array of affinities."""
         X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
         if not self._precomputed:
-            size = max(X.max(), -X.min())
-            if size > MAX_MAGNITUDE or (reset and 0 < size < 1 / MAX_MAGNITUDE):
-                raise ValueError(f"X reaches {size:.0e}, too extreme to square. Rescale it.")
+            refuse_extreme(X, queries=not reset)
             return np.ascontiguousarray(X) if isinstance(X, np.ndarray) else X.toarray()
         affinities = sparse.csr_array(X, copy=True)
         if affinities.data.min(initial=0.0) < 0:

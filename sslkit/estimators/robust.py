@@ -202,5 +202,10 @@ def _by_class(targets: Floats, labelled: Mask) -> tuple[Ints, Ints]:
     """The labelled rows and their classes, class by class in an order that ignores their names."""
     rows = np.flatnonzero(labelled)
     classes = targets[rows].argmax(axis=1)
+    if not np.bincount(classes, minlength=targets.shape[1]).all():
+        raise ValueError(
+            "RobustPropagation takes each row's largest target as its label, and every class "
+            "needs a label."
+        )
     order = np.argsort(np.unique(classes, return_index=True)[1][classes], kind="stable")
     return rows[order], classes[order]

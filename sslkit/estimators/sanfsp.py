@@ -253,7 +253,8 @@ class SANFSP(GraphClassifier):
                 reduced = LinearSystem(rows[:, free], symmetric=system.symmetric)
                 scores[free] = reduced.solve(-(rows @ targets)).values
         if self.balance:
-            scores *= targets.sum(axis=0) / np.abs(scores).sum(axis=0)
+            totals = np.abs(scores).sum(axis=0)
+            scores *= targets.sum(axis=0) / np.where(totals > 0, totals, 1.0)
         return scores
 
     def _system(self, X: Floats, codes: FeatureLineCodes) -> LinearSystem:

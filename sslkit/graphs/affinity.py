@@ -35,9 +35,11 @@ def gaussian_neighbours(neighbours: Neighbours, width: float | None) -> Floats:
 
 
 def inverse_distance(squared_distances: Floats) -> Floats:
-    """1 / d. Equal rows count as a thousandth of the mean distance apart."""
+    """1 / d, with d raised to a thousandth of the longest distance in its row of the array."""
     distances = np.sqrt(squared_distances)
-    return 1 / np.maximum(distances, 1e-3 * distances.mean() if distances.any() else 1.0)
+    longest = distances.max(axis=-1, keepdims=True, initial=0.0)
+    scale = np.where(longest > 0, longest, longest.max(initial=0.0) or 1.0)
+    return 1 / np.maximum(distances, 1e-3 * scale)
 
 
 def symmetrise(weights: Sparse) -> Sparse:

@@ -17,7 +17,7 @@ from sslkit.arrays import Floats, Ints, Sparse
 from sslkit.graphs.distance_table import Distances
 from sslkit.graphs.linear_neighbourhoods import local_grams, neighbourhood_blocks
 from sslkit.graphs.neighbours import NeighbourSearch
-from sslkit.limits import refuse_past
+from sslkit.limits import refuse_extreme, refuse_past
 from sslkit.parallel import row_blocks, spread
 from sslkit.solvers.simplex import PricingTable, SimplexCodes, solve_from_grams, solve_from_table
 from sslkit.solvers.simplex_kernels import BARRED
@@ -202,7 +202,9 @@ def _checked_shape(X: Any, name: str, least_rows: int) -> Any:
 
 def _dense(X: Any, name: str) -> Floats:
     rows = X if isinstance(X, np.ndarray) else X.toarray()
-    return check_array(rows, dtype=np.float64, order="C", input_name=name)
+    rows = check_array(rows, dtype=np.float64, order="C", input_name=name)
+    refuse_extreme(rows, name, queries=name == "queries")
+    return rows
 
 
 def refuse_all_lines(n_rows: int) -> None:

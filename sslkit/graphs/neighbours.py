@@ -62,7 +62,7 @@ class NeighbourSearch:
         """The k nearest rows, or all that there are. With no queries, those of each other row."""
         among_themselves = queries is None
         queries = self.points if queries is None else np.require(queries, float, ["C", "W"])
-        k = min(k, len(self.points) - among_themselves)
+        k = min(int(k), len(self.points) - among_themselves)
         _refuse_many_edges(k * len(queries), "Lower n_neighbors.")
         if k == 0:
             return Neighbours(np.empty((len(queries), 0), np.int32), np.empty((len(queries), 0)))

@@ -99,3 +99,8 @@ def test_soft_labels_spread_linearly():
     scores = model.propagate([[0.5, 0.5], [0, 0], [0, 0], [0, 1]])
     np.testing.assert_allclose(scores[:, 1], 0.5 + LINE[:, 0] / 14)
     np.testing.assert_allclose(model.scores_[:, 1], LINE[:, 0] / 7)
+
+
+def test_a_far_query_leaves_the_others_inverse_weights_alone():
+    model = GFHF(n_neighbors=2, weights="inverse").fit([[0.0], [4.0]], [0, 1])
+    np.testing.assert_allclose(model.predict_proba([[1.0], [1e6]])[0], [0.75, 0.25])

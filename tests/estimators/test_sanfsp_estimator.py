@@ -132,3 +132,9 @@ def test_rejected_rows_are_scored_as_predict_scores_them_when_rows_repeat(blobs)
     model = SANFSP(reject_below=0.5).fit(X, y)
     assert model.rejected_.any()
     np.testing.assert_allclose(model.predict_proba(X), model.label_distributions_, atol=1e-6)
+
+
+def test_balance_leaves_a_class_without_targets_at_zero(wide):
+    X, y, Y = wide
+    scores = SANFSP(balance=True).fit(X, y).propagate(Y * [1, 0, 1])
+    np.testing.assert_allclose(scores.sum(axis=0), [2, 0, 2])

@@ -262,6 +262,8 @@ def test_large_input_is_refused_before_allocating(n_rows, options):
     [
         ({"X": [[np.nan, 1], [0, 1], [1, 1]]}, "NaN"),
         ({"X": [[0, 1]]}, "1 sample"),
+        ({"X": MOONS[:3] * 1e200}, "Rescale"),
+        ({"X": MOONS[:3] * 1e-200}, "Rescale"),
         ({"order": 0}, "order"),
         ({"order": 4}, "3 features"),
         ({"n_candidates": 1}, "n_candidates"),

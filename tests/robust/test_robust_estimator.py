@@ -111,3 +111,9 @@ def test_too_many_classes_or_neighbours_are_refused():
         RobustPropagation().fit(X, y)
     with pytest.raises(SizeLimitError, match="500 neighbours"):
         RobustPropagation(501).fit(X, y % 2)
+
+
+def test_targets_that_leave_out_a_class_are_refused():
+    model = RobustPropagation().fit(np.eye(4), [0, 1, 2, -1])
+    with pytest.raises(ValueError, match="every class"):
+        model.propagate(np.eye(4, 3) * [1, 0, 1])
