@@ -65,7 +65,7 @@ class AffinityClassifier(GraphClassifier):
         distances = neighbours.squared_distances
         if self.weights == "linear":
             return reconstruction_weights(
-                self._X, neighbours.indices, queries=X, n_jobs=self.n_jobs
+                self._X, neighbours.indices, queries=X, n_jobs=self.n_jobs, verbose=self.verbose
             )
         if self.weights == "inverse":
             return affinity.inverse_distance(distances)

@@ -68,7 +68,9 @@ class KernelClassifier(GraphClassifier):
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
         kernel = self._cached(
             ("kernel", self.smoothing),
-            lambda: DeformedKernel(len(targets), self._kernel_rows, self._roughen, self.smoothing),
+            lambda: DeformedKernel(
+                len(targets), self._kernel_rows, self._roughen, self.smoothing, self.verbose
+            ),
         )
         rows = np.flatnonzero(labelled)
         ridge = self.gamma_ambient * len(rows)

@@ -86,6 +86,7 @@ class LNP(GraphClassifier):
             nonnegative=self.nonnegative,
             ridge=self.ridge,
             n_jobs=self.n_jobs,
+            verbose=self.verbose,
         )
 
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:

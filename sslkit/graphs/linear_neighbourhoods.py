@@ -55,6 +55,7 @@ def reconstruction_weights(
     nonnegative: bool = True,
     ridge: float = 1e-3,
     n_jobs: int | None = None,
+    verbose: int = 0,
 ) -> Floats:
     """Minimise ‖x − Σ w_j x_j‖² over each point's neighbours, with Σ w_j = 1.
 
@@ -71,6 +72,7 @@ def reconstruction_weights(
         Where the neighbours' Gram matrix is singular, as it is when k exceeds the features,
         this multiple of its mean diagonal is added to the diagonal.
     n_jobs : int, optional
+    verbose : int
 
     Returns
     -------
@@ -85,6 +87,9 @@ def reconstruction_weights(
     if indices.size == 0:
         return np.empty(indices.shape)
     blocks = neighbourhood_blocks(indices, X.shape[1])
+    shared = (X, points, indices, nonnegative, ridge)
     return np.vstack(
-        spread(_block_weights, blocks, X, points, indices, nonnegative, ridge, n_jobs=n_jobs)
+        spread(
+            _block_weights, blocks, *shared, n_jobs=n_jobs, verbose=verbose, description="Weights"
+        )
     )

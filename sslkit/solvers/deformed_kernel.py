@@ -9,6 +9,7 @@ every set of labels, and each column of that kernel is computed once, when a lab
 from collections.abc import Callable
 
 import numpy as np
+from tqdm import tqdm
 
 from sslkit.arrays import Floats, Ints
 from sslkit.parallel import row_blocks
@@ -29,9 +30,10 @@ class DeformedKernel:
         kernel_rows: Callable[[Ints], Floats],
         roughen: Callable[[Floats], Floats],
         smoothing: float,
+        verbose: int = 0,
     ) -> None:
         matrix = np.eye(n_rows)
-        for block in row_blocks(n_rows, COLUMNS_PER_SOLVE):
+        for block in tqdm(row_blocks(n_rows, COLUMNS_PER_SOLVE), "Kernel", disable=not verbose):
             matrix[block] += smoothing * roughen(kernel_rows(np.arange(n_rows)[block]).T).T
         self._system = LinearSystem(matrix)
         self._columns = np.empty((n_rows, n_rows))
