@@ -15,8 +15,9 @@ from sslkit.estimators.base import GraphClassifier
 from sslkit.estimators.parameters import require_choice, require_count, require_positive
 from sslkit.graphs import regularisers
 from sslkit.graphs.concentration import concentration_index
-from sslkit.graphs.distinct import DistinctSearch
+from sslkit.graphs.distinct import Copies
 from sslkit.graphs.feature_lines import FeatureLineCodes, feature_line_codes, refuse_all_lines
+from sslkit.graphs.neighbours import NeighbourSearch
 from sslkit.solvers import fixed_point
 from sslkit.solvers.linear import LinearSystem
 
@@ -39,8 +40,8 @@ class SANFSP(GraphClassifier):
     Parameters
     ----------
     n_candidates : int or None
-        Lines run through this many nearest rows, and equal rows count as one. None
-        takes all lines, as the paper does.
+        Lines run through this many nearest rows. None takes all lines, as the paper does. Either
+        way, equal rows count as one: they share a code and their scores.
     alpha : float
         Between 0 and 1: the larger, the further a label spreads. Eq. 14's μ is 2(1 - α)/α.
     matrix : {"affinity", "reconstruction", "subspace", "codes"}
@@ -202,22 +203,31 @@ class SANFSP(GraphClassifier):
         return self._codes.weights
 
     def _code(self, X: Floats, order: int, queries: Floats | None = None) -> FeatureLineCodes:
-        candidates, others = None, len(X) - (queries is None)
+        copies = self._copies(X)
+        distinct = copies.of_leaders(X)
+        candidates, others = None, len(distinct) - (queries is None)
         if self.n_candidates is not None:
-            candidates = self._distinct(X).query(self.n_candidates, queries)
+            build = partial(NeighbourSearch, distinct, n_jobs=self.n_jobs, verbose=self.verbose)
+            search = self._cached("distinct", build) if X is self._X else build()
+            candidates = search.query(self.n_candidates, queries).indices
             others = candidates.shape[1]
-        return feature_line_codes(
-            X,
+        codes = feature_line_codes(
+            distinct,
             order=min(order, others),
             queries=queries,
             candidates=candidates,
             n_jobs=self.n_jobs,
             verbose=self.verbose,
         )
+        if not copies.exist:
+            return codes
+        return copies.renumbered(codes if queries is not None else copies.shared(codes))
 
-    def _distinct(self, X: Floats) -> DistinctSearch:
-        build = partial(DistinctSearch, X, n_jobs=self.n_jobs, verbose=self.verbose)
-        return self._cached("distinct", build) if X is self._X else build()
+    def _copies(self, X: Floats) -> Copies:
+        copies = self._cached("copies", lambda: Copies.of(X)) if X is self._X else Copies.of(X)
+        if len(copies.leaders) == 1:  # Then a row's copies are all that can code it.
+            return Copies(np.arange(len(X)), np.ones(len(X), dtype=int))
+        return copies
 
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
         self._given = np.where(labelled, targets.argmax(axis=1), -1)
@@ -231,17 +241,12 @@ class SANFSP(GraphClassifier):
                 ("system", self.alpha, self.matrix, *local),
                 lambda: self._system(self._X, self._codes),
             )
-            return self._equalised(self._X, self._solve(system, targets), labelled)
+            return self._copies(self._X).equalised(self._solve(system, targets), labelled)
         X, scores = self._X[kept], np.empty_like(targets)
         solved = self._solve(self._system(X, self._code(X, self.order)), targets[kept])
-        scores[kept] = self._equalised(X, solved, labelled[kept])
+        scores[kept] = self._copies(X).equalised(solved, labelled[kept])
         scores[~kept] = self._code(X, self.order, self._X[~kept]).weights @ scores[kept]
         return scores
-
-    def _equalised(self, X: Floats, scores: Floats, labelled: Mask) -> Floats:
-        if self.n_candidates is None:
-            return scores
-        return self._distinct(X).copies.equalised(scores, labelled)
 
     def _solve(self, system: LinearSystem, targets: Floats) -> Floats:
         if self.anchor == "all":

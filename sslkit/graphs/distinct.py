@@ -1,9 +1,10 @@
-"""Groups of equal rows, and nearest neighbours among distinct ones.
+"""Groups of equal rows, and how graphs and codes of the distinct ones extend to them.
 
 A row's copy rebuilds it perfectly, so codes that may use copies cut each group of equal rows off
 from the rest of the graph.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.sparse import csr_array
 
 from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.graphs.affinity import symmetrise
-from sslkit.graphs.neighbours import NeighbourSearch
+from sslkit.graphs.feature_lines import FeatureLineCodes
 
 
 class Copies(NamedTuple):
@@ -58,18 +59,29 @@ class Copies(NamedTuple):
         values = np.concatenate([edges.data, self.repeated(weight / self.sizes)])
         return symmetrise(csr_array((values, (rows, columns)), shape=(n_rows, n_rows)))
 
+    def of_leaders(self, X: Floats) -> Floats:
+        """The distinct rows of X."""
+        return X[self.leaders] if self.exist else X
 
-class DistinctSearch:
-    """Searches ``points``, sorted as for :class:`Copies`, with a leader standing for its group."""
+    def renumbered(self, codes: FeatureLineCodes) -> FeatureLineCodes:
+        """Codes over the leaders, as codes over all rows."""
+        weights, shape = codes.weights, (len(codes.objective), int(self.sizes.sum()))
+        weights = csr_array((weights.data, self.leaders[weights.indices], weights.indptr), shape)
+        return replace(codes, weights=weights, endpoints=self.leaders[codes.endpoints])
 
-    def __init__(self, points: Floats, *, n_jobs: int | None = None, verbose: int = 0) -> None:
-        self.copies = Copies.of(points)
-        if len(self.copies.leaders) == 1:  # Then copies are the only neighbours there are.
-            self.copies = Copies(np.arange(len(points)), np.ones(len(points), dtype=int))
-        distinct = points[self.copies.leaders] if self.copies.exist else points
-        self._search = NeighbourSearch(distinct, n_jobs=n_jobs, verbose=verbose)
-
-    def query(self, k: int, queries: Floats | None = None) -> Ints:
-        """The indices of the k nearest distinct rows, of each query or else of each own row."""
-        found = self.copies.leaders[self._search.query(k, queries).indices]
-        return self.copies.repeated(found) if queries is None else found
+    def shared(self, codes: FeatureLineCodes) -> FeatureLineCodes:
+        """Give every row its leader's code."""
+        group = self.repeated(np.arange(len(self.leaders)))
+        n_lines = np.bincount(codes.point)
+        point = np.repeat(np.arange(len(group)), n_lines[group])
+        shifts = n_lines.cumsum()[group] - n_lines[group].cumsum()
+        lines = np.arange(len(point)) + shifts[point]
+        return FeatureLineCodes(
+            codes.weights[group],
+            codes.objective[group],
+            codes.gap[group],
+            point,
+            codes.endpoints[lines],
+            codes.coefficients[lines],
+            codes.shares[lines],
+        )

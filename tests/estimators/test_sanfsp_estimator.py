@@ -138,3 +138,20 @@ def test_balance_leaves_a_class_without_targets_at_zero(wide):
     X, y, Y = wide
     scores = SANFSP(balance=True).fit(X, y).propagate(Y * [1, 0, 1])
     np.testing.assert_allclose(scores.sum(axis=0), [2, 0, 2])
+
+
+@pytest.mark.parametrize("n_candidates", [None, 5])
+def test_copies_share_the_code_that_their_row_has_without_them(wide, n_candidates):
+    X, y, _ = wide
+    rows = np.append(np.arange(30), np.random.default_rng(0).integers(30, size=45))
+    model = SANFSP(n_candidates).fit(X[rows], np.append(y, np.full(45, -1)))
+    codes, plain = model.codes_, feature_line_codes(X, n_candidates)
+    rebuilt = (plain.weights @ X)[rows]
+    np.testing.assert_allclose(codes.weights @ X[rows], rebuilt, atol=1e-2)
+    np.testing.assert_allclose(codes.objective, plain.objective[rows], rtol=1e-5)
+    folded = np.zeros((75, 75))
+    weights = codes.shares[:, None] * codes.coefficients
+    np.add.at(folded, (codes.point[:, None], codes.endpoints), weights)
+    np.testing.assert_allclose(folded, codes.weights.toarray(), atol=1e-12)
+    assert not model.unreached_.any()
+    np.testing.assert_allclose(model.predict_proba(X[rows]), model.label_distributions_, atol=1e-6)
