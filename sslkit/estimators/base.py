@@ -153,6 +153,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         """Return the raw scores F for soft labels on the fitted rows. The model is unchanged.
 
         ``targets`` has shape (n_rows, n_classes), with a row of zeros for each unlabelled row.
+        RobustPropagation weighs whole labels, and takes each row's largest entry as its class.
         """
         check_is_fitted(self)
         rows = check_array(targets, dtype=np.float64, input_name="targets")

@@ -46,4 +46,5 @@ class GFHF(AffinityClassifier):
         self.verbose = verbose
 
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
-        return solve_laplacian(self._graph, np.where(labelled, np.inf, 0.0), targets).values
+        held = np.where(labelled, np.inf, 0.0)
+        return solve_laplacian(self._graph, held, targets, verbose=self.verbose).values

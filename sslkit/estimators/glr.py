@@ -78,4 +78,4 @@ class GLR(AffinityClassifier):
 
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
         label_weights = labelled / self._smoothing(self.zeta, labelled)
-        return solve_laplacian(self._graph, label_weights, targets).values
+        return solve_laplacian(self._graph, label_weights, targets, verbose=self.verbose).values

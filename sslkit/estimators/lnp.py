@@ -96,7 +96,8 @@ class LNP(GraphClassifier):
     def _system(self) -> LinearSystem:
         averages = self._graph.copy()
         averages.data /= np.repeat(averages.sum(axis=1), np.diff(averages.indptr))
-        return LinearSystem(csr_array(eye_array(averages.shape[0]) - self.alpha * averages))
+        matrix = csr_array(eye_array(averages.shape[0]) - self.alpha * averages)
+        return LinearSystem(matrix, verbose=self.verbose)
 
     def _reached(self, labelled: Mask) -> Mask:
         return self._informed(labelled)

@@ -149,7 +149,9 @@ class RobustPropagation(GraphClassifier):
         n = len(targets)
         rows, classes = _by_class(targets, labelled)
         self.leak_ = self.leak or default_leak(self._graph, rows, len(self.classes_))
-        spreading = self._cached(("spread", self.leak_), lambda: Spreading(self._graph, self.leak_))
+        spreading = self._cached(
+            ("spread", self.leak_), lambda: Spreading(self._graph, self.leak_, self.verbose)
+        )
         weights: Floats = np.ones(len(rows))
         scores = spreading(class_sources(n, rows, classes, weights))
         testable = len(rows) > len(self.classes_)

@@ -255,7 +255,9 @@ class SANFSP(GraphClassifier):
             scores, free = targets.copy(), np.flatnonzero(~targets.any(axis=1))
             if len(free):
                 rows = csr_array(system.matrix)[free]
-                reduced = LinearSystem(rows[:, free], symmetric=system.symmetric)
+                reduced = LinearSystem(
+                    rows[:, free], symmetric=system.symmetric, verbose=self.verbose
+                )
                 scores[free] = reduced.solve(-(rows @ targets)).values
         if self.balance:
             totals = np.abs(scores).sum(axis=0)
@@ -264,7 +266,9 @@ class SANFSP(GraphClassifier):
 
     def _system(self, X: Floats, codes: FeatureLineCodes) -> LinearSystem:
         matrix = (1 - self.alpha) * eye_array(len(X)) + self.alpha * self._penalty(X, codes)
-        return LinearSystem(csr_array(matrix), symmetric=self.matrix != "codes")
+        return LinearSystem(
+            csr_array(matrix), symmetric=self.matrix != "codes", verbose=self.verbose
+        )
 
     def _penalty(self, X: Floats, codes: FeatureLineCodes) -> Sparse:
         """I - M, which is Eq. 20's G."""

@@ -5,10 +5,12 @@ rows. The patches carry the smooth error, which Jacobi alone removes slowly when
 """
 
 from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
+from tqdm import tqdm
 
 from sslkit.arrays import Floats, Ints, Sparse
 from sslkit.compiling import kernel
@@ -99,6 +101,11 @@ def _turn(
             store(direction, row, panel, multiply_add(load(keep, 0, panel), old, new))
 
 
+def iteration_counter(verbose: int) -> Iterator[int]:
+    """Count without end, on screen if ``verbose``."""
+    return iter(tqdm(count(), desc="Solver iterations", leave=False)) if verbose else count()
+
+
 def _ratio(above: Floats, below: Floats) -> Floats:
     """Zero for a column that is already solved."""
     return np.divide(above, below, out=np.zeros_like(above), where=below > 0)
@@ -107,7 +114,8 @@ def _ratio(above: Floats, below: Floats) -> Floats:
 class ConjugateGradients:
     """A matrix with its preconditioner."""
 
-    def __init__(self, matrix: Sparse) -> None:
+    def __init__(self, matrix: Sparse, verbose: int = 0) -> None:
+        self._verbose = verbose
         patch, coarse = patches(matrix)
         # With each patch's rows side by side, a product reads memory that is mostly in cache.
         self._order = np.argsort(patch.astype(np.uint16), kind="stable")
@@ -129,7 +137,7 @@ class ConjugateGradients:
         if start is not None:
             _multiply(*self._matrix, values, image, np.zeros_like(step))
             residual -= image
-        while True:
+        for _ in iteration_counter(self._verbose):
             totals = np.zeros((len(self._coarse_factor) + 2, residual.shape[1]))
             _descend(-step, image, residual, self._scale, self._patch, totals)
             correction = np.ascontiguousarray(lapack.dpotrs(self._coarse_factor, totals[:-2])[0])

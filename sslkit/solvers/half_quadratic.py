@@ -74,11 +74,19 @@ class _Climb:
     """The iteration's current F, with the weights and the objective there."""
 
     def __init__(
-        self, weights: Sparse, targets: Floats, labelled: Mask, sigma: float, discrete: bool
+        self,
+        weights: Sparse,
+        targets: Floats,
+        labelled: Mask,
+        sigma: float,
+        discrete: bool,
+        verbose: int = 0,
     ) -> None:
         self._weights, self._targets, self._labelled = csr_array(weights), targets, labelled
         self._sigma, self._discrete = sigma, discrete
-        self._smooth = solve_laplacian(weights, labelled.astype(float), targets).values
+        self._smooth = solve_laplacian(
+            weights, labelled.astype(float), targets, verbose=verbose
+        ).values
         self._labels = self._smooth.argmax(axis=1)
         self._weigh()
 
@@ -132,7 +140,7 @@ def maximise(
     verbose: int = 0,
 ) -> Ascent:
     """Step until no entry of F moves by more than ``tol``, or ``max_iter`` times."""
-    climb = _Climb(zeta * weights, targets, labelled, sigma, discrete)
+    climb = _Climb(zeta * weights, targets, labelled, sigma, discrete, verbose)
     objectives, change, converged = [climb.objective], np.inf, False
     # Any progress on a step's problem raises E, so a large graph solves only its last step fully.
     may_be_rough = len(targets) > DENSE_ROWS and not discrete

@@ -38,6 +38,7 @@ def solve_laplacian(
     targets: Floats,
     start: Floats | None = None,
     rough: bool = False,
+    verbose: int = 0,
 ) -> Solution:
     """Minimise Σ g_i ‖F_i - Y_i‖² + Σ w_ij ‖F_i - F_j‖², each edge counted once.
 
@@ -52,6 +53,8 @@ def solve_laplacian(
         A guess at F.
     rough : bool
         Only cut the residual of ``start`` thirtyfold, with no bound on the error.
+    verbose : int
+        Count the iterations on screen.
 
     Returns
     -------
@@ -83,7 +86,7 @@ def solve_laplacian(
     if _iteration_may_pay(weights, diagonal, rhs.shape[1]):
         matrix = (diags_array(diagonal, format="csr") - weights).tocsr()
         guess = None if start is None else start[free]
-        solution = _improve(matrix, rhs, guess) if rough else _converge(matrix, rhs, guess)
+        solution = (_improve if rough else _converge)(matrix, rhs, guess, verbose)
     if solution is None:
         exact = eliminate(weights, np.column_stack([ground, rhs]))
         residual = np.abs((weights @ exact + rhs) / diagonal[:, None] - exact).max()
@@ -102,14 +105,14 @@ def _iteration_may_pay(weights: Sparse, diagonal: Floats, n_columns: int) -> boo
     return bool(tame or n > DENSE_ROWS // 4)
 
 
-def _attempts(matrix: Sparse, rhs: Floats, start: Floats | None) -> Iterator[Iterate]:
+def _attempts(matrix: Sparse, rhs: Floats, start: Floats | None, verbose: int) -> Iterator[Iterate]:
     patience = 300 + int(2 * np.sqrt(len(rhs)))
-    return islice(ConjugateGradients(matrix).iterates(rhs, start), patience)
+    return islice(ConjugateGradients(matrix, verbose).iterates(rhs, start), patience)
 
 
 @np.errstate(all="ignore")
-def _improve(matrix: Sparse, rhs: Floats, start: Floats | None) -> Solution | None:
-    states = _attempts(matrix, rhs, start)
+def _improve(matrix: Sparse, rhs: Floats, start: Floats | None, verbose: int) -> Solution | None:
+    states = _attempts(matrix, rhs, start, verbose)
     enough = next(states).residuals.max() * ROUGH_REDUCTION
     for state in states:
         if state.residuals.max() <= enough:
@@ -119,7 +122,7 @@ def _improve(matrix: Sparse, rhs: Floats, start: Floats | None) -> Solution | No
 
 # Overflow is one way for the iteration to fail; the bound then rejects its answer.
 @np.errstate(all="ignore")
-def _converge(matrix: Sparse, rhs: Floats, start: Floats | None) -> Solution | None:
+def _converge(matrix: Sparse, rhs: Floats, start: Floats | None, verbose: int) -> Solution | None:
     """Conjugate gradients' answer, if its error is provably small."""
     n, diagonal = len(rhs), matrix.diagonal()
     rhs = np.column_stack([rhs, diagonal])
@@ -127,7 +130,7 @@ def _converge(matrix: Sparse, rhs: Floats, start: Floats | None) -> Solution | N
         start = np.column_stack([start, np.zeros(n)])
     tol = LARGE_GRAPH_TOLERANCE if n > DENSE_ROWS else ERROR_TOLERANCE
     longest_walk = np.inf
-    for state in _attempts(matrix, rhs, start):
+    for state in _attempts(matrix, rhs, start, verbose):
         if np.isinf(longest_walk) and state.residuals[-1] < 0.25:
             longest_walk = 2 * state.shuffled[:, -1].max()
         enough = max(tol / longest_walk, ROUNDING)

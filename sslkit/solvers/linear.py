@@ -11,7 +11,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from sslkit.arrays import Floats, Sparse
-from sslkit.solvers.conjugate_gradients import ConjugateGradients
+from sslkit.solvers.conjugate_gradients import ConjugateGradients, iteration_counter
 from sslkit.solvers.traversal import flood
 
 RESIDUAL_TOLERANCE = 1e-9
@@ -53,11 +53,15 @@ class LinearSystem:
     matrix : ndarray or sparse array of shape (n, n)
     symmetric : bool
         Whether it is symmetric and positive definite.
+    verbose : int
+        Count any iterations on screen.
     """
 
-    def __init__(self, matrix: Floats | Sparse, *, symmetric: bool = False) -> None:
+    def __init__(
+        self, matrix: Floats | Sparse, *, symmetric: bool = False, verbose: int = 0
+    ) -> None:
         self.matrix: Any = matrix if isinstance(matrix, np.ndarray) else sparse.csr_array(matrix)
-        self.symmetric = symmetric
+        self.symmetric, self._verbose = symmetric, verbose
 
     def solve(self, rhs: Floats) -> Solution:
         """Solve for ``rhs`` of shape (n,) or (n, c). Raises LinAlgError if that fails."""
@@ -118,7 +122,7 @@ class LinearSystem:
 
     @cached_property
     def _conjugate_gradients(self) -> ConjugateGradients:
-        return ConjugateGradients(sparse.csr_array(self.matrix))
+        return ConjugateGradients(sparse.csr_array(self.matrix), self._verbose)
 
     def _solve_by_conjugate_gradients(self, rhs: Floats) -> Floats:
         allowed = ITERATION_TOLERANCE * np.abs(rhs).max(axis=0) / self.matrix.diagonal().max()
@@ -130,7 +134,10 @@ class LinearSystem:
     def _solve_by_krylov(self, rhs: Floats) -> Floats:
         """BiCGSTAB on all columns as one long vector, restarted if it breaks down."""
 
+        products = iteration_counter(self._verbose)
+
         def product(flat: Any) -> Any:
+            next(products)
             return (self.matrix @ flat.reshape(rhs.shape)).ravel()
 
         operator: Any = LinearOperator((rhs.size, rhs.size), product, dtype=np.float64)

@@ -19,7 +19,7 @@ MOST_PROBES, FEWEST_PROBES, PROBE_ENTRIES = 64, 12, 500_000
 class Spreading:
     """The Green's function G of symmetric weights with Laplacian L, degrees D and ``leak`` τ."""
 
-    def __init__(self, graph: Sparse, leak: float) -> None:
+    def __init__(self, graph: Sparse, leak: float, verbose: int = 0) -> None:
         degrees = graph.sum(axis=1)
         unit = degrees.mean() or 1.0
         degrees = np.where(degrees > 0, degrees / unit, 1.0)
@@ -30,7 +30,7 @@ class Spreading:
         self._solver: LinearSystem | ConjugateGradients = (
             LinearSystem(matrix, symmetric=True)
             if len(degrees) <= DIRECT_ROWS
-            else ConjugateGradients(matrix)
+            else ConjugateGradients(matrix, verbose)
         )
 
     def __call__(self, sources: Floats) -> Floats:

@@ -2,6 +2,11 @@
 
 import re
 
+import numpy as np
+import pytest
+
+import sslkit
+
 STAGES = {
     "GFHF": {"Neighbours"},
     "GLR": {"Neighbours"},
@@ -20,3 +25,10 @@ def test_progress_shows_only_when_asked_for(estimator, blobs, capsys):
     assert capsys.readouterr() == ("", "")
     estimator(verbose=1).fit(X, y)
     assert set(re.findall(r"\r([^:]+):", capsys.readouterr().err)) == STAGES[estimator.__name__]
+
+
+@pytest.mark.parametrize("name", ["GLR", "GFHF", "GLRMCC", "LNP", "SANFSP", "RobustPropagation"])
+def test_an_iterative_solve_counts_its_steps(name, capsys):
+    X = np.random.default_rng(0).normal(size=(3_100, 8))
+    getattr(sslkit, name)(verbose=1).fit(X, np.where(np.arange(len(X)) < 60, X[:, 0] > 0, -1))
+    assert "Solver iterations" in capsys.readouterr().err
