@@ -129,13 +129,14 @@ def _converge(matrix: Sparse, rhs: Floats, start: Floats | None, verbose: int) -
     if start is not None:
         start = np.column_stack([start, np.zeros(n)])
     tol = LARGE_GRAPH_TOLERANCE if n > DENSE_ROWS else ERROR_TOLERANCE
-    longest_walk = np.inf
+    longest_walk = 1.0
     for state in _attempts(matrix, rhs, start, verbose):
-        if np.isinf(longest_walk) and state.residuals[-1] < 0.25:
+        # Largest residuals do not fall steadily, so both must be small at the same step.
+        latest = state.residuals[:-1].max()
+        if state.residuals[-1] < 0.25 and latest <= max(tol / longest_walk, ROUNDING):
             longest_walk = 2 * state.shuffled[:, -1].max()
-        enough = max(tol / longest_walk, ROUNDING)
-        if np.isfinite(longest_walk) and state.residuals[:-1].max() <= enough:
-            break
+            if latest <= max(tol / longest_walk, ROUNDING):
+                break
     values = state.values
     # The iteration's own residual drifts from the true one, so the bound uses a fresh product.
     misfit = np.abs(matrix @ values - rhs) / diagonal[:, None]
