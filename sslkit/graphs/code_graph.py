@@ -1,4 +1,4 @@
-"""A graph of sparse codes: link the rows that rebuild each other and share their helpers."""
+"""A graph of sparse codes: link the rows that rebuild each other, or are rebuilt alike."""
 
 import numpy as np
 from scipy.sparse import csr_array

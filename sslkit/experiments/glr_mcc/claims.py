@@ -130,6 +130,12 @@ def _weighs_less(trials: pd.DataFrame, condition: str, than: str) -> Finding:
     return positive(100 * gap, unit=f"points of weight {_COMPARED_WITH[than]}")
 
 
+def _weighs_little(trials: pd.DataFrame) -> Finding:
+    rows = select(trials, condition=MISLABELLED, method="GLR-MCC")
+    right, wrong = (cells(rows, ["labelled"], name) for name in ("sound_weight", "damaged_weight"))
+    return positive(100 * (right / 2 - wrong), unit="points of weight below half the right labels'")
+
+
 def _figure_claims(figure: int, datasets: list[str]) -> list[Claim]:
     def claim(slug: str, statement: str, test: Test) -> Claim:
         return _claim(
@@ -172,6 +178,11 @@ def _figure_claims(figure: int, datasets: list[str]) -> list[Claim]:
             "wrong-labels-weigh-less",
             "(b): wrong labels weigh less than right ones",
             lambda trials: _weighs_less(trials, MISLABELLED, than="sound_weight"),
+        ),
+        claim(
+            "wrong-labels-weigh-little",
+            "(b): wrong labels get a small weight, read as under half that of right ones",
+            _weighs_little,
         ),
     ]
 

@@ -46,8 +46,8 @@ def _affinity(codes: Sparse) -> Sparse:
 OTHER_GRAPHS: dict[str, Callable[[], RobustPropagation]] = {
     "no whitening": _Unwhitened,
     "Gaussian weights for codes": _Gaussian,
-    "no shared helpers": _Unshared,
-    "lines, no shared helpers": _Lines,
+    "no two-step links": _Unshared,
+    "lines, no two-step links": _Lines,
 }
 SAME_GRAPH: dict[str, dict[str, object]] = {
     "no label weights": {"sigma": None},

@@ -26,6 +26,7 @@ READINGS = (
     SANFSP.variant("M = A", matrix="codes"),
     SANFSP.variant("near lines", NEAR),
     SANFSP.variant("no negative edges", matrix="affinity"),
+    SANFSP.variant("near lines, no negative edges", NEAR, matrix="affinity"),
     SANFSP.variant("near lines, Eq. 13, α = 0.999", NEAR, matrix="subspace", alpha=0.999),
     WORKING,
 )
