@@ -51,7 +51,9 @@ def spread(
 
 
 def _call(function: Callable[..., Result], item: Any, shared: Any) -> Result:
-    with _one_blas_thread(), parallel_config(backend="sequential"):
+    # OpenMP's limit, which faiss and its BLAS follow, belongs to each thread.
+    openmp = _libraries(len(sys.modules)).select(user_api="openmp")
+    with openmp.limit(limits=1), _one_blas_thread(), parallel_config(backend="sequential"):
         return function(item, *shared)
 
 

@@ -35,7 +35,7 @@ def test_codes_agree_where_many_rows_are_rebuilt_exactly():
 
 
 def loses_the_factor_of_two(solve):
-    return lambda weights, *rest: solve(weights / 2, *rest)
+    return lambda weights, *rest, **named: solve(weights / 2, *rest, **named)
 
 
 def never_reweights_edges(reweight):
@@ -74,7 +74,7 @@ def test_the_notebook_fails_on_a_solver_that_is_slightly_wrong(tmp_path):
     spoil = (
         "from sslkit.estimators import glr\n"
         "solve = glr.solve_laplacian\n"
-        "glr.solve_laplacian = lambda weights, *rest: solve(1.001 * weights, *rest)"
+        "glr.solve_laplacian = lambda W, *rest, **named: solve(1.001 * W, *rest, **named)"
     )
     notebook.cells.insert(0, nbformat.v4.new_code_cell(spoil))
     nbformat.write(notebook, tmp_path / "spoilt.ipynb")
