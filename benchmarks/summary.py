@@ -31,7 +31,7 @@ def machine() -> str:
 
 
 def duration(seconds: float) -> str:
-    return f"{1000 * seconds:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+    return f"{1000 * seconds:.3g}\N{NBSP}ms" if seconds < 0.9995 else f"{seconds:.3g}\N{NBSP}s"
 
 
 def _relative(time_ratio: float) -> str:
