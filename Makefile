@@ -9,7 +9,8 @@ export PROFILE
 
 BIN := .venv/bin
 INSTALLED := .venv/installed
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+# uv leaves modules uncompiled, and where Python may not cache them each notebook would pay for it.
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 PAGE := $(basename $(firstword $(wildcard notebooks/$(NAME).ipynb book/$(NAME).ipynb book/$(NAME).md)))
 
 .PHONY: book page record test lint test-browser test-install bench requirements clean
