@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 import time
 
@@ -40,6 +41,15 @@ def test_nested_work_stays_on_its_worker():
     assert spread(others, range(4), n_jobs=2) == [set()] * 4
 
 
+@pytest.fixture
+def ctrl_c_is_heard():
+    """A shell's background job starts with the signal ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("ctrl_c_is_heard")
 def test_an_interrupt_abandons_the_remaining_items():
     started = []
 
