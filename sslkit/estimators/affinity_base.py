@@ -11,6 +11,8 @@ from sslkit.graphs.linear_neighbourhoods import reconstruction_weights
 from sslkit.graphs.neighbours import Neighbours
 from sslkit.solvers.traversal import reached_from
 
+_GAUSSIAN = ("auto", "gaussian")
+
 
 class AffinityClassifier(GraphClassifier):
     """A classifier on symmetric, non-negative weights between near rows."""
@@ -24,7 +26,7 @@ class AffinityClassifier(GraphClassifier):
 
     def _check_parameters(self) -> None:
         require_choice("graph", self.graph, ("knn", "radius", "precomputed"))
-        require_choice("weights", self.weights, ("gaussian", "inverse", "linear"))
+        require_choice("weights", self.weights, ("auto", "gaussian", "inverse", "linear"))
         require_count("n_neighbors", self.n_neighbors)
         require_positive("radius", self.radius, optional=True)
         require_positive("width", self.width, optional=True)
@@ -33,7 +35,10 @@ class AffinityClassifier(GraphClassifier):
         if self.graph == "radius":
             return affinity.symmetrise(self._ball_weights())
         neighbours = self._search.query(self.n_neighbors)
-        if self.weights == "gaussian":
+        if self.weights == "auto" and self.width is None:
+            own = neighbours.matrix(affinity.self_tuning(neighbours), len(self._X))
+            return affinity.balanced(own)
+        if self.weights in _GAUSSIAN:
             weights = affinity.gaussian_neighbours(neighbours, self.width)
         else:
             weights = self._neighbour_weights(self._X, neighbours)
@@ -45,7 +50,7 @@ class AffinityClassifier(GraphClassifier):
             farthest = self._search.query(self.n_neighbors).squared_distances.max(1, initial=0.0)
             radius = float(np.sqrt(np.quantile(farthest, 0.9)))
         pairs = self._search.within(radius)
-        if self.weights == "gaussian":
+        if self.weights in _GAUSSIAN:
             squared_width = self.width**2 if self.width else (radius**2 / affinity.FALL_OFF or 1.0)
             weights = affinity.gaussian(pairs.data, squared_width)
         elif self.weights == "inverse":

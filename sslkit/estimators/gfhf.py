@@ -26,7 +26,7 @@ class GFHF(AffinityClassifier):
         self,
         *,
         graph: str = "knn",
-        weights: str = "gaussian",
+        weights: str = "auto",
         n_neighbors: int = 10,
         radius: float | None = None,
         width: float | None = None,

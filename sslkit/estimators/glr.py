@@ -21,9 +21,11 @@ class GLR(AffinityClassifier):
         min(2, 10 x the labelled share of the rows) / mean degree.
     graph : {"knn", "radius", "precomputed"}
         Join each row to its nearest rows, or to all within a radius, or take X as the weights.
-        A pair gets the larger of its two weights; self-loops are dropped.
-    weights : {"gaussian", "inverse", "linear"}
-        exp(-d² / width²), 1 / d, or the non-negative weights that best rebuild the row.
+        Self-loops are dropped, and a precomputed pair gets the larger of its two weights.
+    weights : {"auto", "gaussian", "inverse", "linear"}
+        The last three are exp(-d² / width²), 1 / d, and the non-negative weights that best rebuild
+        the row; a pair gets the larger of its two. "auto" is "gaussian", but on a "knn" graph with
+        no ``width`` a pair gets the sum of its two, scaled so that every row's degree is near 1.
     n_neighbors : int
         Neighbours of each row, and of each new row in ``predict``.
     radius : float, optional
@@ -52,7 +54,7 @@ class GLR(AffinityClassifier):
         zeta: float | None = None,
         *,
         graph: str = "knn",
-        weights: str = "gaussian",
+        weights: str = "auto",
         n_neighbors: int = 10,
         radius: float | None = None,
         width: float | None = None,

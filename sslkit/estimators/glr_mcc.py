@@ -58,7 +58,7 @@ class GLRMCC(AffinityClassifier):
         max_iter: int = 50,
         tol: float = 1e-3,
         graph: str = "knn",
-        weights: str = "gaussian",
+        weights: str = "auto",
         n_neighbors: int = 10,
         radius: float | None = None,
         width: float | None = None,

@@ -9,6 +9,7 @@ from sslkit.solvers.laplacian import SMALLEST_WEIGHT
 
 # With a width of its own, a row's farthest neighbour gets the weight exp(-FALL_OFF).
 FALL_OFF = 4.0
+BALANCING_ROUNDS = 3
 
 
 def gaussian(squared_distances: Floats, squared_width: float | Floats) -> Floats:
@@ -49,4 +50,20 @@ def symmetrise(weights: Sparse) -> Sparse:
         both = csr_array(both - diags_array(loops))
     np.maximum(both.data, 0.0, out=both.data)
     both.eliminate_zeros()
+    return both
+
+
+def balanced(weights: Sparse) -> Sparse:
+    """Add each pair's two weights, and divide by the rows' degrees until all are near 1.
+
+    With many features, a few rows are the neighbours of very many. A label on such a hub would
+    outweigh the others, and walks would cross between classes through it.
+    """
+    both = csr_array(weights + weights.T)
+    scale = np.ones(both.shape[0])
+    for _ in range(BALANCING_ROUNDS):
+        degrees = scale * (both @ scale)
+        scale /= np.sqrt(np.where(degrees > 0, degrees, 1.0))
+    # One product for both of a pair's entries keeps them equal to the last bit.
+    both.data *= np.repeat(scale, np.diff(both.indptr)) * scale[both.indices]
     return both
