@@ -14,12 +14,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from tqdm import tqdm
 
-from sslkit.arrays import Floats, Ints, Mask, Sparse
-from sslkit.compiling import kernel
+from sslkit.arrays import Floats, Mask, Sparse
+from sslkit.solvers.differences import squared_differences
 from sslkit.solvers.elimination import DENSE_ROWS
-from sslkit.solvers.laplacian import SMALLEST_WEIGHT, solve_laplacian
+from sslkit.solvers.laplacian import SMALLEST_WEIGHT, LaplacianSolver
 from sslkit.solvers.rounding import round_greedily
-from sslkit.solvers.traversal import narrow_structure
 
 
 class Ascent(NamedTuple):
@@ -31,16 +30,6 @@ class Ascent(NamedTuple):
     converged: bool
 
 
-@kernel(fastmath={"contract", "reassoc"})
-def _squared_differences(indptr: Ints, indices: Ints, values: Floats, out: Floats) -> None:
-    for row in range(len(values)):
-        for entry in range(indptr[row], indptr[row + 1]):
-            total = 0.0
-            for column in range(values.shape[1]):
-                total += (values[row, column] - values[indices[entry], column]) ** 2
-            out[entry] = total
-
-
 def auxiliary_weights(
     weights: Sparse, targets: Floats, labelled: Mask, values: Floats, sigma: float
 ) -> tuple[Floats, Sparse]:
@@ -49,8 +38,7 @@ def auxiliary_weights(
     label_weights = np.zeros(len(values))
     misfit = np.square(values[labelled] - targets[labelled]).sum(axis=1)
     label_weights[labelled] = np.maximum(np.exp(-misfit / sigma**2), SMALLEST_WEIGHT)
-    edges = np.empty(weights.nnz)
-    _squared_differences(*narrow_structure(weights), np.ascontiguousarray(values, float), edges)
+    edges = squared_differences(weights, values)
     edges *= -1 / sigma**2
     np.exp(edges, out=edges)
     edges *= weights.data
@@ -84,9 +72,8 @@ class _Climb:
     ) -> None:
         self._weights, self._targets, self._labelled = csr_array(weights), targets, labelled
         self._sigma, self._discrete = sigma, discrete
-        self._smooth = solve_laplacian(
-            weights, labelled.astype(float), targets, verbose=verbose
-        ).values
+        self._solver = LaplacianSolver(verbose)
+        self._smooth = self._solver.solve(weights, labelled.astype(float), targets).values
         self._labels = self._smooth.argmax(axis=1)
         self._weigh()
 
@@ -101,7 +88,7 @@ class _Climb:
     def step(self, rough: bool = False) -> float:
         """Take one step, and return the largest change in F."""
         previous = self.values
-        self._smooth = solve_laplacian(
+        self._smooth = self._solver.solve(
             self._edge_weights, self.label_weights, self._targets, self._smooth, rough
         ).values
         if self._discrete:

@@ -6,15 +6,26 @@ kernel say what it means. LLVM lowers them on any processor.
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
+from sslkit.arrays import Floats
 from sslkit.compiling import intrinsic
 
 LANES = 4
+_LINE_BYTES = 64
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+
+
+def zeros(n_rows: int, n_columns: int) -> Floats:
+    """A table widened to whole panels. It starts a cache line, so that no panel straddles two."""
+    width = -(-n_columns // LANES) * LANES
+    memory = np.zeros(n_rows * width + _LINE_BYTES // 8)
+    first = -memory.ctypes.data % _LINE_BYTES // 8
+    return memory[first : first + n_rows * width].reshape(n_rows, width)
 
 
 class _Lanes(types.Type):

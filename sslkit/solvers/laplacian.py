@@ -14,9 +14,10 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from sslkit.arrays import Floats, Sparse
-from sslkit.solvers.conjugate_gradients import ConjugateGradients, Iterate
+from sslkit.solvers.conjugate_gradients import Iterate, conjugate_gradients
 from sslkit.solvers.elimination import DENSE_ROWS, eliminate
 from sslkit.solvers.linear import Solution, checked
+from sslkit.solvers.multigrid import Multigrid
 from sslkit.solvers.traversal import reached_from
 
 ERROR_TOLERANCE = 1e-7
@@ -63,36 +64,93 @@ def solve_laplacian(
         the average that defines it. No entry of F is off by more than 1e-7, or 1e-4 with more
         than 8,000 rows to solve for.
     """
-    weights = csr_array(weights).astype(np.float64, copy=False)
-    if not weights.data.all():
-        weights = weights.copy()
-        weights.eliminate_zeros()
-    held = label_weights * np.finfo(float).eps > weights.sum(axis=1)
-    values = np.where(held[:, None], targets, 0.0)
-    free = reached_from(weights, label_weights > 0) & ~held
-    if not free.any():
-        return Solution(values, 0.0)
+    return LaplacianSolver(verbose).solve(weights, label_weights, targets, start, rough)
 
-    ground = label_weights[free]
-    rhs = ground[:, None] * targets[free]
-    if not free.all():
-        rows = weights[free]
-        to_held = rows[:, held]
-        ground, rhs = ground + to_held.sum(axis=1), rhs + to_held @ values[held]
-        weights = rows[:, free]
-    diagonal = ground + weights.sum(axis=1)
 
-    solution = None
-    if _iteration_may_pay(weights, diagonal, rhs.shape[1]):
-        matrix = (diags_array(diagonal, format="csr") - weights).tocsr()
-        guess = None if start is None else start[free]
-        solution = (_improve if rough else _converge)(matrix, rhs, guess, verbose)
-    if solution is None:
-        exact = eliminate(weights, np.column_stack([ground, rhs]))
-        residual = np.abs((weights @ exact + rhs) / diagonal[:, None] - exact).max()
-        solution = checked(exact, residual / max(1.0, np.abs(targets).max()))
-    values[free] = solution.values
-    return Solution(values, solution.residual)
+class LaplacianSolver:
+    """Solves a run of similar problems, which share the work of preconditioning."""
+
+    def __init__(self, verbose: int = 0) -> None:
+        self._verbose = verbose
+        self._multigrid: Multigrid | None = None
+
+    def solve(
+        self,
+        weights: Sparse,
+        label_weights: Floats,
+        targets: Floats,
+        start: Floats | None = None,
+        rough: bool = False,
+    ) -> Solution:
+        """See :func:`solve_laplacian`."""
+        weights = csr_array(weights).astype(np.float64, copy=False)
+        if not weights.data.all():
+            weights = weights.copy()
+            weights.eliminate_zeros()
+        held = label_weights * np.finfo(float).eps > weights.sum(axis=1)
+        values = np.where(held[:, None], targets, 0.0)
+        free = reached_from(weights, label_weights > 0) & ~held
+        if not free.any():
+            return Solution(values, 0.0)
+
+        ground = label_weights[free]
+        rhs = ground[:, None] * targets[free]
+        if not free.all():
+            rows = weights[free]
+            to_held = rows[:, held]
+            ground, rhs = ground + to_held.sum(axis=1), rhs + to_held @ values[held]
+            weights = rows[:, free]
+        diagonal = ground + weights.sum(axis=1)
+
+        solution = None
+        if _iteration_may_pay(weights, diagonal, rhs.shape[1]):
+            matrix = (diags_array(diagonal, format="csr") - weights).tocsr()
+            guess = None if start is None else start[free]
+            solution = (self._improve if rough else self._converge)(matrix, rhs, guess)
+        if solution is None:
+            exact = eliminate(weights, np.column_stack([ground, rhs]))
+            residual = np.abs((weights @ exact + rhs) / diagonal[:, None] - exact).max()
+            solution = checked(exact, residual / max(1.0, np.abs(targets).max()))
+        values[free] = solution.values
+        return Solution(values, solution.residual)
+
+    def _attempts(self, matrix: Sparse, rhs: Floats, start: Floats | None) -> Iterator[Iterate]:
+        patience = 300 + int(2 * np.sqrt(len(rhs)))
+        self._multigrid = self._multigrid.adapted(matrix) if self._multigrid else Multigrid(matrix)
+        return islice(conjugate_gradients(self._multigrid, rhs, start, self._verbose), patience)
+
+    @np.errstate(all="ignore")
+    def _improve(self, matrix: Sparse, rhs: Floats, start: Floats | None) -> Solution | None:
+        states = self._attempts(matrix, rhs, start)
+        enough = next(states).residuals.max() * ROUGH_REDUCTION
+        for state in states:
+            if state.residuals.max() <= enough:
+                return Solution(state.values, float(state.residuals.max()))
+        return None
+
+    # Overflow is one way for the iteration to fail; the bound then rejects its answer.
+    @np.errstate(all="ignore")
+    def _converge(self, matrix: Sparse, rhs: Floats, start: Floats | None) -> Solution | None:
+        """Conjugate gradients' answer, if its error is provably small."""
+        n, diagonal = len(rhs), matrix.diagonal()
+        rhs = np.column_stack([rhs, diagonal])
+        if start is not None:
+            start = np.column_stack([start, np.zeros(n)])
+        tol = LARGE_GRAPH_TOLERANCE if n > DENSE_ROWS else ERROR_TOLERANCE
+        longest_walk = 1.0
+        for state in self._attempts(matrix, rhs, start):
+            # Largest residuals do not fall steadily, so both must be small at the same step.
+            latest = state.residuals[:-1].max()
+            if state.residuals[-1] < 0.25 and latest <= max(tol / longest_walk, ROUNDING):
+                longest_walk = 2 * state.shuffled[:, -1].max()
+                if latest <= max(tol / longest_walk, ROUNDING):
+                    break
+        values = state.values
+        # The iteration's own residual drifts from the true one, so the bound uses a fresh product.
+        misfit = np.abs(matrix @ values - rhs) / diagonal[:, None]
+        worst = misfit[:, :-1].max()
+        error = (worst + ROUNDING) * np.abs(values[:, -1]).max() / (1 - misfit[:, -1].max())
+        return Solution(values[:, :-1], float(worst)) if 0 <= error <= tol else None
 
 
 def _iteration_may_pay(weights: Sparse, diagonal: Floats, n_columns: int) -> bool:
@@ -103,43 +161,3 @@ def _iteration_may_pay(weights: Sparse, diagonal: Floats, n_columns: int) -> boo
         return False
     tame = weights.data.min(initial=diagonal.min()) > diagonal.max() / TAME_SPREAD
     return bool(tame or n > DENSE_ROWS // 4)
-
-
-def _attempts(matrix: Sparse, rhs: Floats, start: Floats | None, verbose: int) -> Iterator[Iterate]:
-    patience = 300 + int(2 * np.sqrt(len(rhs)))
-    return islice(ConjugateGradients(matrix, verbose).iterates(rhs, start), patience)
-
-
-@np.errstate(all="ignore")
-def _improve(matrix: Sparse, rhs: Floats, start: Floats | None, verbose: int) -> Solution | None:
-    states = _attempts(matrix, rhs, start, verbose)
-    enough = next(states).residuals.max() * ROUGH_REDUCTION
-    for state in states:
-        if state.residuals.max() <= enough:
-            return Solution(state.values, float(state.residuals.max()))
-    return None
-
-
-# Overflow is one way for the iteration to fail; the bound then rejects its answer.
-@np.errstate(all="ignore")
-def _converge(matrix: Sparse, rhs: Floats, start: Floats | None, verbose: int) -> Solution | None:
-    """Conjugate gradients' answer, if its error is provably small."""
-    n, diagonal = len(rhs), matrix.diagonal()
-    rhs = np.column_stack([rhs, diagonal])
-    if start is not None:
-        start = np.column_stack([start, np.zeros(n)])
-    tol = LARGE_GRAPH_TOLERANCE if n > DENSE_ROWS else ERROR_TOLERANCE
-    longest_walk = 1.0
-    for state in _attempts(matrix, rhs, start, verbose):
-        # Largest residuals do not fall steadily, so both must be small at the same step.
-        latest = state.residuals[:-1].max()
-        if state.residuals[-1] < 0.25 and latest <= max(tol / longest_walk, ROUNDING):
-            longest_walk = 2 * state.shuffled[:, -1].max()
-            if latest <= max(tol / longest_walk, ROUNDING):
-                break
-    values = state.values
-    # The iteration's own residual drifts from the true one, so the bound uses a fresh product.
-    misfit = np.abs(matrix @ values - rhs) / diagonal[:, None]
-    worst = misfit[:, :-1].max()
-    error = (worst + ROUNDING) * np.abs(values[:, -1]).max() / (1 - misfit[:, -1].max())
-    return Solution(values[:, :-1], float(worst)) if 0 <= error <= tol else None

@@ -11,7 +11,8 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from sslkit.arrays import Floats, Sparse
-from sslkit.solvers.conjugate_gradients import ConjugateGradients, iteration_counter
+from sslkit.solvers.conjugate_gradients import conjugate_gradients, iteration_counter
+from sslkit.solvers.multigrid import Multigrid
 from sslkit.solvers.traversal import flood
 
 RESIDUAL_TOLERANCE = 1e-9
@@ -121,12 +122,13 @@ class LinearSystem:
         return solve
 
     @cached_property
-    def _conjugate_gradients(self) -> ConjugateGradients:
-        return ConjugateGradients(sparse.csr_array(self.matrix), self._verbose)
+    def _multigrid(self) -> Multigrid:
+        return Multigrid(self.matrix)
 
     def _solve_by_conjugate_gradients(self, rhs: Floats) -> Floats:
         allowed = ITERATION_TOLERANCE * np.abs(rhs).max(axis=0) / self.matrix.diagonal().max()
-        for state in islice(self._conjugate_gradients.iterates(rhs, None), MAX_ITERATIONS):
+        states = conjugate_gradients(self._multigrid, rhs, verbose=self._verbose)
+        for state in islice(states, MAX_ITERATIONS):
             if (state.residuals <= allowed).all():
                 break
         return state.values

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from sslkit.arrays import Floats, Ints, Sparse
-from sslkit.solvers.conjugate_gradients import ConjugateGradients
+from sslkit.solvers.conjugate_gradients import conjugate_gradients
 from sslkit.solvers.linear import MAX_ITERATIONS, LinearSystem
+from sslkit.solvers.multigrid import Multigrid
 
 DIRECT_ROWS = 3_000
 # Past that size the residual falls only by this factor: more digits change almost no decision.
@@ -27,11 +28,12 @@ class Spreading:
         self._level = 1 / (leak * degrees.sum())
         matrix = csr_array(diags_array((1 + leak) * degrees) - graph / unit)
         self._tolerance = min(TOLERANCE, TOLERANCE_PER_LEAK * leak)
-        self._solver: LinearSystem | ConjugateGradients = (
+        self._solver: LinearSystem | Multigrid = (
             LinearSystem(matrix, symmetric=True)
             if len(degrees) <= DIRECT_ROWS
-            else ConjugateGradients(matrix, verbose)
+            else Multigrid(matrix)
         )
+        self._verbose = verbose
 
     def __call__(self, sources: Floats) -> Floats:
         """G times ``sources``, of shape (n, c), in units of the level that a unit source sets."""
@@ -42,7 +44,7 @@ class Spreading:
     def _solve(self, balanced: Floats) -> Floats:
         if isinstance(self._solver, LinearSystem):
             return self._solver.solve(balanced).values
-        states = self._solver.iterates(balanced, None)
+        states = conjugate_gradients(self._solver, balanced, verbose=self._verbose)
         allowed = self._tolerance * next(states).residuals
         for state in islice(states, MAX_ITERATIONS):
             if (state.residuals <= allowed).all():
