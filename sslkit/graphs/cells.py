@@ -1,8 +1,8 @@
 """Approximate neighbours from an inverted file: compare a query with the rows of near cells only.
 
 faiss trains the cells and finds those near each query. All queries that visit a cell then meet its
-rows in one matrix product, which is several times quicker than answering them one by one. How many
-cells to visit, and how many candidates to keep, is measured on a sample against an exact search.
+rows together, which is several times quicker than answering them one by one. How many cells to
+visit, and how many candidates to keep, is measured on a sample against an exact search.
 """
 
 from typing import NamedTuple
@@ -12,16 +12,18 @@ import numpy as np
 
 from sslkit.arrays import Floats, Ints
 from sslkit.graphs.indexes import Candidates, Scan, as_columns, as_rows
-from sslkit.graphs.ranking import keep_nearest
+from sslkit.graphs.ranking import TIE
+from sslkit.graphs.tiles import Tiles
+from sslkit.parallel import row_blocks
 
-# Each of the two losses, to unvisited cells and to the sketch, may cost 1.25% of the neighbours.
-STAGE_RECALL = 0.9875
+# The share of the true neighbours that may be lost. A sketch, if there is one, may take half.
+LOSS = 0.025
 SKETCHED_VARIANCE = 0.93
 SKETCH_SAMPLE = 4_000
 SKETCH_FEATURES = range(65, 4_097)
 # What the sketch drops from near rows is partly alike, so its length predicts some of the distance.
 REMAINDER_WEIGHT = 0.7
-PRODUCT_ENTRIES = 2**18
+BLOCK_ROWS, PROBED_ENTRIES = 16_384, 2**17
 
 
 class Sketch:
@@ -53,57 +55,67 @@ class Cells:
 
     def __init__(self, scan: Scan) -> None:
         self._convert, self._sketch = scan.convert, Sketch(scan.points)
-        self._points = self._sketch(scan.points)
-        self.n_rows, width = self._points.shape
+        points = np.ascontiguousarray(self._sketch(scan.points))
+        self.n_rows, self._sketched = len(points), points.shape != scan.points.shape
         means = faiss.Kmeans(
-            width,
+            points.shape[1],
             int(np.sqrt(self.n_rows)),
             niter=8,
             seed=0,
             min_points_per_centroid=1,
             max_points_per_centroid=64,
         )
-        means.train(self._points)
-        self._centres = means.index
-        self._cell = self._centres.search(self._points, 1)[1][:, 0]
-        self._members = _grouped(self._cell[:, None], self._centres.ntotal)
-        self._columns = [as_columns(self._points[members]) for members in self._members]
+        means.train(points)
+        centres = np.asarray(means.centroids)
+        self._centres = as_columns(centres)
+        self._cell = means.assign(points)[1]
+        self._tiles = Tiles.of(points, centres, self._cell)
 
-    def tuned(self, sample: Ints, true_neighbours: Ints) -> "TunedCells":
-        """The least effort that finds nearly all ``true_neighbours`` of the ``sample`` rows."""
-        queries = self._points[sample]
-        by_distance = self._centres.search(queries, self._centres.ntotal)[1]
-        cell_ranks = np.take_along_axis(by_distance.argsort(axis=1), self._cell[true_neighbours], 1)
-        columns, row_ranks = as_columns(self._points), []
-        for start in range(0, len(sample), 32):
-            block = as_rows(queries[start : start + 32]) @ columns
-            for distances, true in zip(block, true_neighbours[start : start + 32], strict=True):
-                nearer = np.sort(distances[distances <= distances[true].max()])
-                row_ranks.append(np.searchsorted(nearer, distances[true]))
-        visits, kept = (
-            1 + int(np.quantile(r, STAGE_RECALL, method="higher")) for r in (cell_ranks, row_ranks)
-        )
-        return TunedCells(self, visits, kept + 1)
+    def tuned(self, points: Floats, sample: Ints, true: Ints) -> "TunedCells | None":
+        """The least effort that finds nearly all the ``true`` neighbours of the ``sample`` rows.
+
+        Each row of ``true`` starts with the row itself. None means that no fair effort will do.
+        """
+        queries, k = points[sample], true.shape[1] - 1
+        ranks = (as_rows(self._placed(queries)) @ self._centres).argsort(axis=1).argsort(axis=1)
+        needed = np.take_along_axis(ranks, self._cell[true[:, 1:]], axis=1)
+        visits = 1 + int(np.quantile(needed, 1 - LOSS / (1 + self._sketched), method="higher"))
+        hits = self.search(queries, k + 1, visits, 20 * k + 200)
+        for query, found, last in zip(queries, hits, true[:, -1], strict=True):
+            # A row that ties with a true neighbour is as good as it.
+            distances = np.square(points[np.r_[last, found]] - query).sum(axis=1)
+            found[:] = (found >= 0) & (distances[1:] <= distances[0] * (1 + TIE))
+        recalls = (np.minimum(hits.cumsum(axis=1), k + 1).mean(axis=0) - 1) / k
+        enough = recalls >= 1 - LOSS - 1e-9
+        return TunedCells(self, visits, int(enough.argmax()) + 2) if enough.any() else None
 
     def search(self, queries: Floats, k: int, visits: int, kept: int) -> Ints:
         """The ``kept`` nearest rows in each query's nearest cells: at least k, padded with -1."""
-        sketched = self._sketch(self._convert(queries))
-        near_cells, rows = self._centres.search(sketched, visits)[1], as_rows(sketched)
-        distances = np.full((len(rows), kept), np.inf, dtype=np.float32)
-        found = np.full((len(rows), kept), -1, dtype=np.int32)
+        placed = self._placed(queries)
+        home, asking, others = self._near_cells(placed, visits)
+        distances = np.full((len(queries), kept), np.inf, dtype=np.float32)
+        found = np.full((len(queries), kept), -1, dtype=np.int32)
         # The home cell goes first: after it, few rows are near enough to need a second look.
-        for cells in (near_cells[:, :1], near_cells[:, 1:]):
-            groups = _grouped(cells, len(self._members))
-            for visitors, members, columns in zip(
-                groups, self._members, self._columns, strict=True
-            ):
-                step = PRODUCT_ENTRIES // (len(members) + 1) + 16
-                for start in range(0, len(visitors), step):
-                    some = visitors[start : start + step]
-                    keep_nearest(rows[some] @ columns, some, members, distances, found)
+        self._tiles.scan(placed, np.arange(len(placed)), home, distances, found)
+        self._tiles.scan(placed, asking, others, distances, found)
         if (short := found[:, k - 1] < 0).any():
-            found[short] = self.search(queries[short], k, min(4 * visits, len(self._members)), kept)
+            more = min(4 * visits, self._centres.shape[1])
+            found[short] = self.search(queries[short], k, more, kept)
         return found
+
+    def _near_cells(self, placed: Floats, visits: int) -> tuple[Ints, Ints, Ints]:
+        """Each query's nearest cell, and the pairs of a query and a cell for its other visits."""
+        n_cells, rows, homes, pairs = self._centres.shape[1], as_rows(placed), [], []
+        for block in row_blocks(len(rows), PROBED_ENTRIES // n_cells):
+            table = rows[block] @ self._centres
+            near = table <= np.partition(table, visits - 1, axis=1)[:, visits - 1, None]
+            homes.append(table.argmin(axis=1))
+            near[np.arange(len(table)), homes[-1]] = False
+            pairs.append(np.flatnonzero(near) + block.start * n_cells)
+        return np.concatenate(homes), *np.divmod(np.concatenate(pairs), n_cells)
+
+    def _placed(self, queries: Floats) -> Floats:
+        return self._sketch(self._convert(queries))
 
 
 class TunedCells(NamedTuple):
@@ -115,15 +127,8 @@ class TunedCells(NamedTuple):
 
     @property
     def block_rows(self) -> int:
-        # Large blocks give each cell enough visitors for a quick product.
-        return min(self.cells.n_rows // 8 + 1, 2**22 // (self.kept + self.visits) + 1)
+        # Large blocks give each cell enough visitors to repay fetching its rows.
+        return min(self.cells.n_rows // 8, BLOCK_ROWS, 2**22 // (self.kept + self.visits)) + 1
 
     def propose(self, queries: Floats, k: int) -> Candidates:
         return Candidates.from_table(self.cells.search(queries, k, self.visits, max(k, self.kept)))
-
-
-def _grouped(cells: Ints, n_cells: int) -> list[Ints]:
-    """For each cell, the rows of the table ``cells`` that name it."""
-    flat = cells.ravel().astype(np.uint16)
-    rows = (np.argsort(flat, kind="stable") // max(1, cells.shape[1])).astype(np.int32)
-    return np.split(rows, np.bincount(flat, minlength=n_cells).cumsum()[:-1])

@@ -79,9 +79,7 @@ class NeighbourSearch:
         if k not in self._tuned:
             sample = np.random.default_rng(0).choice(len(self.points), TUNING_ROWS, replace=False)
             true = self._ask(self._exact, k + 1, self.points[sample], False).indices
-            tuned = self._cells.tuned(sample, true[:, 1:])
-            # So many candidates mean that float32 cannot tell the rows apart.
-            self._tuned[k] = tuned if tuned.kept <= 20 * k + 200 else self._exact
+            self._tuned[k] = self._cells.tuned(self.points, sample, true) or self._exact
         return self._tuned[k]
 
     @cached_property
