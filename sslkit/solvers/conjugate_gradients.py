@@ -59,12 +59,15 @@ def _ratio(above: Floats, below: Floats) -> Floats:
 def conjugate_gradients(
     multigrid: Multigrid, rhs: Floats, start: Floats | None = None, verbose: int = 0
 ) -> Iterator["Iterate"]:
-    """Yield the iteration's state without end. Each step overwrites the last one's values."""
+    """Yield the iteration's state without end. Each step overwrites the last one's values.
+
+    ``start`` is a guess at X, or at its first columns.
+    """
     level, width = multigrid.finest, rhs.shape[1]
     residual, values, direction, work = (zeros(*rhs.shape) for _ in range(4))
-    residual[:, :width] = rhs.take(level.order, axis=0)
+    residual[level.position, :width] = rhs
     if start is not None:
-        values[:, :width] = start.take(level.order, axis=0)
+        values[level.position, : start.shape[1]] = start
         level.multiply(values, values, work)
         residual -= work
     energy = zeros(1, width)

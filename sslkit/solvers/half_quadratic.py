@@ -42,7 +42,8 @@ def auxiliary_weights(
     edges *= -1 / sigma**2
     np.exp(edges, out=edges)
     edges *= weights.data
-    np.maximum(edges, np.minimum(weights.data, SMALLEST_WEIGHT), out=edges)
+    faint = edges < SMALLEST_WEIGHT
+    edges[faint] = np.minimum(weights.data[faint], SMALLEST_WEIGHT)
     return label_weights, csr_array((edges, weights.indices, weights.indptr), shape=weights.shape)
 
 
@@ -95,7 +96,8 @@ class _Climb:
             proposed = self._smooth.argmax(axis=1)
             self._labels = round_greedily(self._weights, self._targets, self._labels, proposed)
         self._weigh()
-        return float(np.abs(self.values - previous).max())
+        change = self.values - previous
+        return float(np.abs(change, out=change).max())
 
 
 def iterates(

@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from sslkit.arrays import Floats, Sparse
+from sslkit.solvers.aggregation import Network
 from sslkit.solvers.conjugate_gradients import Iterate, conjugate_gradients
 from sslkit.solvers.elimination import DENSE_ROWS, eliminate
 from sslkit.solvers.linear import Solution, checked
@@ -25,6 +26,7 @@ ERROR_TOLERANCE = 1e-7
 LARGE_GRAPH_TOLERANCE = 1e-4
 ROUNDING = 1e-15
 ROUGH_REDUCTION = 1 / 30
+PATIENCE = 200
 # The floor for weights from a kernel: one that underflowed would cut rows off from every label.
 SMALLEST_WEIGHT = 1e-300
 ELIMINATION_WINS_ROWS = 200
@@ -87,41 +89,47 @@ class LaplacianSolver:
         if not weights.data.all():
             weights = weights.copy()
             weights.eliminate_zeros()
-        held = label_weights * np.finfo(float).eps > weights.sum(axis=1)
-        values = np.where(held[:, None], targets, 0.0)
+        degrees = weights @ np.ones(len(targets))
+        held = label_weights * np.finfo(float).eps > degrees
         free = reached_from(weights, label_weights > 0) & ~held
+        if free.all():
+            rhs = label_weights[:, None] * targets
+            network = Network(label_weights + degrees, weights)
+            return self._solve_free(network, label_weights, rhs, start, rough)
+
+        values = np.where(held[:, None], targets, 0.0)
         if not free.any():
             return Solution(values, 0.0)
+        rows, ground = weights[free], label_weights[free]
+        to_held = rows[:, held]
+        rhs = ground[:, None] * targets[free] + to_held @ values[held]
+        network = Network(ground + degrees[free], rows[:, free])
+        ground, guess = ground + to_held.sum(axis=1), None if start is None else start[free]
+        values[free], residual = self._solve_free(network, ground, rhs, guess, rough)
+        return Solution(values, residual)
 
-        ground = label_weights[free]
-        rhs = ground[:, None] * targets[free]
-        if not free.all():
-            rows = weights[free]
-            to_held = rows[:, held]
-            ground, rhs = ground + to_held.sum(axis=1), rhs + to_held @ values[held]
-            weights = rows[:, free]
-        diagonal = ground + weights.sum(axis=1)
-
-        solution = None
+    def _solve_free(
+        self, network: Network, ground: Floats, rhs: Floats, start: Floats | None, rough: bool
+    ) -> Solution:
+        """Solve for the rows that a label reaches. ``ground`` ties each to labels or held rows."""
+        diagonal, weights = network
         if _iteration_may_pay(weights, diagonal, rhs.shape[1]):
-            matrix = (diags_array(diagonal, format="csr") - weights).tocsr()
-            guess = None if start is None else start[free]
-            solution = (self._improve if rough else self._converge)(matrix, rhs, guess)
-        if solution is None:
-            exact = eliminate(weights, np.column_stack([ground, rhs]))
-            residual = np.abs((weights @ exact + rhs) / diagonal[:, None] - exact).max()
-            solution = checked(exact, residual / max(1.0, np.abs(targets).max()))
-        values[free] = solution.values
-        return Solution(values, solution.residual)
+            solution = (self._improve if rough else self._converge)(network, rhs, start)
+            if solution is not None:
+                return solution
+        exact = eliminate(weights, np.column_stack([ground, rhs]))
+        residual = np.abs((weights @ exact + rhs) / diagonal[:, None] - exact).max()
+        return checked(exact, residual / max(1.0, np.abs(exact).max()))
 
-    def _attempts(self, matrix: Sparse, rhs: Floats, start: Floats | None) -> Iterator[Iterate]:
-        patience = 300 + int(2 * np.sqrt(len(rhs)))
-        self._multigrid = self._multigrid.adapted(matrix) if self._multigrid else Multigrid(matrix)
-        return islice(conjugate_gradients(self._multigrid, rhs, start, self._verbose), patience)
+    def _attempts(self, network: Network, rhs: Floats, start: Floats | None) -> Iterator[Iterate]:
+        if self._multigrid is None or not self._multigrid.adopt(network):
+            self._multigrid = None  # Frees its memory first.
+            self._multigrid = Multigrid(network)
+        return islice(conjugate_gradients(self._multigrid, rhs, start, self._verbose), PATIENCE)
 
     @np.errstate(all="ignore")
-    def _improve(self, matrix: Sparse, rhs: Floats, start: Floats | None) -> Solution | None:
-        states = self._attempts(matrix, rhs, start)
+    def _improve(self, network: Network, rhs: Floats, start: Floats | None) -> Solution | None:
+        states = self._attempts(network, rhs, start)
         enough = next(states).residuals.max() * ROUGH_REDUCTION
         for state in states:
             if state.residuals.max() <= enough:
@@ -130,15 +138,13 @@ class LaplacianSolver:
 
     # Overflow is one way for the iteration to fail; the bound then rejects its answer.
     @np.errstate(all="ignore")
-    def _converge(self, matrix: Sparse, rhs: Floats, start: Floats | None) -> Solution | None:
+    def _converge(self, network: Network, rhs: Floats, start: Floats | None) -> Solution | None:
         """Conjugate gradients' answer, if its error is provably small."""
-        n, diagonal = len(rhs), matrix.diagonal()
+        n, (diagonal, weights) = len(rhs), network
         rhs = np.column_stack([rhs, diagonal])
-        if start is not None:
-            start = np.column_stack([start, np.zeros(n)])
         tol = LARGE_GRAPH_TOLERANCE if n > DENSE_ROWS else ERROR_TOLERANCE
         longest_walk = 1.0
-        for state in self._attempts(matrix, rhs, start):
+        for state in self._attempts(network, rhs, start):
             # Largest residuals do not fall steadily, so both must be small at the same step.
             latest = state.residuals[:-1].max()
             if state.residuals[-1] < 0.25 and latest <= max(tol / longest_walk, ROUNDING):
@@ -147,7 +153,11 @@ class LaplacianSolver:
                     break
         values = state.values
         # The iteration's own residual drifts from the true one, so the bound uses a fresh product.
-        misfit = np.abs(matrix @ values - rhs) / diagonal[:, None]
+        misfit = weights @ values
+        misfit += rhs
+        misfit /= diagonal[:, None]
+        misfit -= values
+        np.abs(misfit, out=misfit)
         worst = misfit[:, :-1].max()
         error = (worst + ROUNDING) * np.abs(values[:, -1]).max() / (1 - misfit[:, -1].max())
         return Solution(values[:, :-1], float(worst)) if 0 <= error <= tol else None

@@ -11,6 +11,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from sslkit.arrays import Floats, Sparse
+from sslkit.solvers.aggregation import Network
 from sslkit.solvers.conjugate_gradients import conjugate_gradients, iteration_counter
 from sslkit.solvers.multigrid import Multigrid
 from sslkit.solvers.traversal import flood
@@ -123,7 +124,7 @@ class LinearSystem:
 
     @cached_property
     def _multigrid(self) -> Multigrid:
-        return Multigrid(self.matrix)
+        return Multigrid(Network.of(self.matrix))
 
     def _solve_by_conjugate_gradients(self, rhs: Floats) -> Floats:
         allowed = ITERATION_TOLERANCE * np.abs(rhs).max(axis=0) / self.matrix.diagonal().max()

@@ -5,15 +5,12 @@ a smaller matrix, over groups of rows, can remove that in the same way. The work
 with the matrix, and its effect hardly depends on the size of the graph.
 """
 
-from copy import copy
-from typing import Self
-
 import numpy as np
 from scipy.linalg import lapack
 
-from sslkit.arrays import Floats, Ints, Sparse
+from sslkit.arrays import Floats, Ints
 from sslkit.compiling import kernel
-from sslkit.solvers.aggregation import Merger, coarsen
+from sslkit.solvers.aggregation import Merger, Network, coarsen
 from sslkit.solvers.lanes import zeros
 from sslkit.solvers.sweeps import Sweep
 from sslkit.solvers.traversal import narrow_structure
@@ -32,68 +29,79 @@ def _split_triangles(
     position: Ints,
     ends: Ints,
     columns: Ints,
-    entries: Ints,
-    diagonal: Ints,
+    source: Ints,
 ) -> None:
     """Renumber the rows, and list each one's entries below the diagonal before those above it."""
     start = np.int64(0)
     for row in range(len(order)):
         first, last = indptr[order[row]], indptr[order[row] + 1]
-        low, high = start, start + np.int64(last - first) - 1
+        low, high = start, start + np.int64(last - first)
         ends[0, row], ends[2, row], start = low, high, high
         for entry in range(first, last):
             column = position[indices[entry]]
-            if column == row:
-                diagonal[row] = entry
-                continue
             below = np.int64(column < row)
             slot = low if below else high - 1
-            columns[slot], entries[slot] = column, entry
+            columns[slot], source[slot] = column, entry
             low, high = low + below, high + below - 1
         ends[1, row] = low
+
+
+@kernel()
+def _gather(values: Floats, source: Ints, out: Floats) -> None:
+    """numpy's ``take`` would first copy all of ``source`` to 64 bits."""
+    for slot in range(len(out)):
+        out[slot] = values[source[slot]]
+
+
+@kernel()
+def _within_drift(values: Floats, first: Floats) -> bool:
+    far = False
+    for entry in range(len(values)):
+        far |= (values[entry] > DRIFT * first[entry]) | (first[entry] > DRIFT * values[entry])
+    return not far
 
 
 class Level:
     """One matrix's sweeps. A group's rows lie side by side, so that they mostly read from cache."""
 
     def __init__(self, merger: Merger, group_position: Ints) -> None:
-        matrix, group = merger.matrix, group_position[merger.group]
-        n, self.n_groups, self.n_entries = len(group), len(group_position), matrix.nnz
+        links, group = merger.network.links, group_position[merger.group]
+        n, self.n_groups, self.size = len(group), len(group_position), links.nnz + len(group)
         self.order = np.argsort(group, kind="stable")
-        self.position, self._diagonal_entries = np.empty((2, n), dtype=np.uint32)
-        self.position[self.order] = np.arange(n)
-        self._group, self._share = group[self.order], merger.share[self.order]
-        self._ends = np.empty((3, n), dtype=np.uint32)
-        self._columns, self._entries = np.empty((2, matrix.nnz - n), dtype=np.uint32)
-        layout = self._ends, self._columns, self._entries, self._diagonal_entries
-        _split_triangles(*narrow_structure(matrix), self.order, self.position, *layout)
-        self.fill(matrix.data)
+        rows, ones = np.arange(n, dtype=np.uint32), np.ones(n)
+        self.position = np.empty_like(rows)
+        self.position[self.order] = rows
+        group, share = group[self.order], merger.share[self.order]
 
-    def fill(self, values: Floats) -> Self:
-        """Take the values of a matrix with the same pattern."""
-        starts, middles, stops = self._ends
-        rows, ones = np.arange(len(starts), dtype=np.uint32), np.ones(len(starts))
-        self.diagonal = values[self._diagonal_entries]
-        self.multiply = Sweep(
-            starts, stops, self._columns, values[self._entries], rows, self.diagonal, ones
-        )
-        relax = self.multiply._replace(own=1 / self.diagonal, scale=-1 / self.diagonal)
+        ends = np.empty((3, n), dtype=np.uint32)
+        columns, self._source = np.empty((2, links.nnz), dtype=np.uint32)
+        structure = narrow_structure(links)
+        _split_triangles(*structure, self.order, self.position, ends, columns, self._source)
+        starts, middles, stops = ends
+        self._links, self.diagonal, self._inverse = np.empty(links.nnz), np.empty(n), np.empty(n)
+        self.fill(merger.network)
+
+        whole = Sweep(starts, stops, columns, self._links, rows, self._inverse, self._inverse)
+        self.multiply = whole._replace(own=self.diagonal, scale=-ones)
         # From a start at zero, a sweep reads the lower triangle, and leaves the upper as residual.
-        self.smooth = relax._replace(stops=middles)
-        self.restrict = relax._replace(
-            starts=middles, targets=self._group, own=ones, scale=-self._share
-        )
-        self.correct = Sweep(rows, rows + 1, self._group, self._share, rows, ones, ones)
-        self.smooth_back = relax._replace(backward=True)
-        return self
+        self.smooth = whole._replace(stops=middles)
+        self.restrict = whole._replace(starts=middles, targets=group, own=ones, scale=share)
+        self.correct = Sweep(rows, rows + 1, group, share, rows, ones, ones)
+        self.smooth_back = whole._replace(backward=True)
+
+    def fill(self, network: Network) -> None:
+        """Take the values of a matrix with the same pattern."""
+        _gather(network.links.data, self._source, self._links)
+        self.diagonal[:] = network.diagonal[self.order]
+        self._inverse[:] = 1 / self.diagonal
 
 
 class Multigrid:
     """A hierarchy of matrices. Tables given to it have their rows in the ``finest`` one's order."""
 
-    def __init__(self, matrix: Sparse) -> None:
-        mergers, coarsest = coarsen(matrix)
-        self._matrix, self._factor = matrix, lapack.dpotrf(coarsest)[0]
+    def __init__(self, network: Network) -> None:
+        mergers, coarsest = coarsen(network)
+        self._first, self._factor = network, lapack.dpotrf(coarsest)[0]
         self._levels: list[Level] = []
         position: Ints = np.arange(len(coarsest), dtype=np.uint32)
         while mergers:
@@ -105,17 +113,18 @@ class Multigrid:
         """The level of the matrix itself."""
         return self._levels[0]
 
-    def adapted(self, matrix: Sparse) -> "Multigrid":
-        """A hierarchy for another matrix, which shares this one's coarse levels if they suit it."""
-        first = self._matrix
-        pairs = zip(narrow_structure(matrix), narrow_structure(first), strict=True)
-        if all(np.array_equal(*pair) for pair in pairs):
-            ratios = matrix.data / first.data
-            if ratios.min() > 1 / DRIFT and ratios.max() < DRIFT:
-                twin = copy(self)
-                twin._levels = [copy(self.finest).fill(matrix.data), *self._levels[1:]]
-                return twin
-        return Multigrid(matrix)
+    def adopt(self, network: Network) -> bool:
+        """Change to another matrix of positive links, if the coarse levels suit it. Did they?"""
+        new, first = network.links, self._first.links
+        suits = (
+            np.array_equal(new.indptr, first.indptr)
+            and np.array_equal(new.indices, first.indices)
+            and _within_drift(new.data, first.data)
+            and _within_drift(network.diagonal, self._first.diagonal)
+        )
+        if suits:
+            self.finest.fill(network)
+        return suits
 
     def approximate(self, rhs: Floats, out: Floats, depth: int = 0, visits: int = 1) -> None:
         """Write an estimate of A⁻¹ ``rhs`` to ``out``, by a map that is positive definite too."""
@@ -130,7 +139,7 @@ class Multigrid:
         if depth == len(self._levels):
             return np.ascontiguousarray(lapack.dpotrs(self._factor, rhs)[0])
         level, estimate = self._levels[depth], zeros(*rhs.shape)
-        twice = 2 * visits * level.n_entries <= SECOND_VISIT_WORK * self.finest.n_entries
+        twice = 2 * visits * level.size <= SECOND_VISIT_WORK * self.finest.size
         self.approximate(rhs, estimate, depth, visits * (1 + twice))
         if twice:
             work = zeros(*rhs.shape)

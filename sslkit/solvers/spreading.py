@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from sslkit.arrays import Floats, Ints, Sparse
+from sslkit.solvers.aggregation import Network
 from sslkit.solvers.conjugate_gradients import conjugate_gradients
 from sslkit.solvers.linear import MAX_ITERATIONS, LinearSystem
 from sslkit.solvers.multigrid import Multigrid
@@ -26,12 +27,12 @@ class Spreading:
         degrees = np.where(degrees > 0, degrees / unit, 1.0)
         self._shares = degrees / degrees.sum()
         self._level = 1 / (leak * degrees.sum())
-        matrix = csr_array(diags_array((1 + leak) * degrees) - graph / unit)
+        diagonal, links = (1 + leak) * degrees, csr_array(graph / unit)
         self._tolerance = min(TOLERANCE, TOLERANCE_PER_LEAK * leak)
         self._solver: LinearSystem | Multigrid = (
-            LinearSystem(matrix, symmetric=True)
+            LinearSystem(csr_array(diags_array(diagonal) - links), symmetric=True)
             if len(degrees) <= DIRECT_ROWS
-            else Multigrid(matrix)
+            else Multigrid(Network(diagonal, links))
         )
         self._verbose = verbose
 
