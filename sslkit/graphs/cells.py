@@ -12,12 +12,12 @@ import numpy as np
 
 from sslkit.arrays import Floats, Ints
 from sslkit.graphs.indexes import Candidates, Scan, as_columns, as_rows
-from sslkit.graphs.ranking import TIE
+from sslkit.graphs.ranking import TIE, bounds_for_count
 from sslkit.graphs.tiles import Tiles
 from sslkit.parallel import row_blocks
 
 # The share of the true neighbours that may be lost. A sketch, if there is one, may take half.
-LOSS = 0.025
+LOSS = 0.03
 SKETCHED_VARIANCE = 0.93
 SKETCH_SAMPLE = 4_000
 SKETCH_FEATURES = range(65, 4_097)
@@ -108,9 +108,11 @@ class Cells:
         n_cells, rows, homes, pairs = self._centres.shape[1], as_rows(placed), [], []
         for block in row_blocks(len(rows), PROBED_ENTRIES // n_cells):
             table = rows[block] @ self._centres
-            near = table <= np.partition(table, visits - 1, axis=1)[:, visits - 1, None]
             homes.append(table.argmin(axis=1))
-            near[np.arange(len(table)), homes[-1]] = False
+            home, bounds = (np.arange(len(table)), homes[-1]), table.max(axis=1)
+            bounds_for_count(table, visits, table[home], bounds)
+            near = table <= bounds[:, None]
+            near[home] = False
             pairs.append(np.flatnonzero(near) + block.start * n_cells)
         return np.concatenate(homes), *np.divmod(np.concatenate(pairs), n_cells)
 

@@ -9,6 +9,7 @@ from sslkit.compiling import kernel
 # units or of dtype would choose between equally near rows by its rounding.
 TIE = 1e-5
 CHUNK = 64
+BISECTIONS = 128
 
 
 @kernel(fastmath={"contract", "reassoc"})
@@ -92,3 +93,21 @@ def list_within(table: Floats, bounds: Floats, starts: Ints, candidates: Ints) -
                         candidates[count] = column
                         count += 1
     starts[len(table)] = count
+
+
+@kernel()
+def bounds_for_count(table: Floats, count: int, lows: Floats, highs: Floats) -> None:
+    """Lower ``highs`` until ``count`` entries of each row are at most it; more if some tie.
+
+    Counting runs in vector registers, so bisection is several times quicker than selection.
+    """
+    for query in range(len(table)):
+        low, high, values = lows[query], highs[query], table[query]
+        for _ in range(BISECTIONS):
+            middle, below = np.float32(0.5) * (low + high), np.int32(0)
+            for column in range(len(values)):
+                below = np.int32(below + (values[column] <= middle))
+            low, high = (middle, high) if below < count else (low, middle)
+            if below == count:
+                break
+        highs[query] = high

@@ -53,16 +53,19 @@ class Tiles(NamedTuple):
         _scan(*self, queries, visitors, first_visitor, distances, found)
 
 
-@kernel(fastmath={"contract", "reassoc"})
-def _encode(point: Floats, centre: Floats, code: Ints) -> tuple[np.float32, np.float32]:
-    """Round the offset from ``centre`` into ``code``. Returns its unit and its squared length."""
+@kernel(fastmath={"contract", "reassoc"}, error_model="numpy")
+def _encode(
+    points: Floats, row: int, centres: Floats, cell: int, codes: Ints, place: int
+) -> tuple[np.float32, np.float32]:
+    """Round a row's offset from a centre into ``codes[place]``; give its unit and squared length."""
     squared = np.float32(0)
-    for feature in range(len(point)):
-        squared += (point[feature] - centre[feature]) ** 2
+    for feature in range(points.shape[1]):
+        squared += (points[row, feature] - centres[cell, feature]) ** 2
     unit = max(np.sqrt(squared) / np.float32(LENGTH), np.float32(1e-25))
     inverse = np.float32(1) / unit
-    for feature in range(len(point)):
-        code[feature] = np.int32(np.rint((point[feature] - centre[feature]) * inverse))
+    for feature in range(points.shape[1]):
+        offset = points[row, feature] - centres[cell, feature]
+        codes[place, feature] = np.int32(np.rint(offset * inverse))
     return unit, squared
 
 
@@ -76,14 +79,14 @@ def _pack(
     codes: Ints,
     measures: Floats,
 ) -> None:
-    code = np.empty(points.shape[1], dtype=np.int16)
+    code = np.empty((1, points.shape[1]), dtype=np.int16)
     for row in range(len(points)):
         tile, slot = divmod(next_slot[cell[row]], ROWS)
         next_slot[cell[row]] += 1
-        unit, squared = _encode(points[row], centres[cell[row]], code)
+        unit, squared = _encode(points, row, centres, cell[row], code, np.int64(0))
         rows[tile, slot], measures[tile, 0, slot], measures[tile, 1, slot] = row, unit, squared
-        for feature in range(len(code)):
-            codes[tile, feature // 2, slot, feature % 2] = code[feature]
+        for feature in range(points.shape[1]):
+            codes[tile, feature // 2, slot, feature % 2] = code[0, feature]
 
 
 @intrinsic
@@ -177,7 +180,7 @@ def _scan(
                 terms[1, place] = -np.inf
                 if first + place < first_visitor[cell + 1]:
                     query = visitors[first + place]
-                    unit, own = _encode(queries[query], centres[cell], asked[place])
+                    unit, own = _encode(queries, query, centres, cell, asked, place)
                     terms[0, place], terms[2, place] = -2 * unit, own
                     terms[1, place] = distances[query, last] - own
             for tile in range(starts[cell], starts[cell + 1]):
