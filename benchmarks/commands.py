@@ -7,24 +7,26 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.estimators import OURS
+from benchmarks.estimators import OURS, SCALABLE
 from benchmarks.harness import Case, Job, Target
 from sslkit.report.catalogue import CATALOGUE
 
 FIRST_FIT = """
 import numpy as np, sslkit
-from sklearn.datasets import load_digits
-X, y = load_digits(return_X_y=True)
+from sklearn import datasets
+X, y = datasets.{}
 sslkit.{}().fit(X, np.where(np.arange(len(y)) < 100, y, -1)).predict(X[:5] + 1)
 """
+# A large fit also compiles the approximate search and the iterative solver.
+SMALL, LARGE = "load_digits(return_X_y=True)", "make_blobs(20_000, 32, random_state=0)"
 
 
-def first_call(estimator: str) -> Job:
+def first_call(data: str, estimator: str) -> Job:
     """Import, compile, fit and predict, with no compiled code kept from before."""
 
     def job() -> None:
         with TemporaryDirectory() as cache:
-            command = [sys.executable, "-c", FIRST_FIT.format(estimator)]
+            command = [sys.executable, "-c", FIRST_FIT.format(data, estimator)]
             subprocess.run(command, env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True)
 
     return job
@@ -40,7 +42,11 @@ def reproducing(name: str) -> Job:
 
 
 CASES = [
-    *(Case("First call", name, partial(first_call, kind.__name__)) for name, kind in OURS.items()),
+    *(
+        Case(f"First call, {title}", name, partial(first_call, data, OURS[name].__name__))
+        for title, data, names in (("1,797 rows", SMALL, OURS), ("20,000 rows", LARGE, SCALABLE))
+        for name in names
+    ),
     *(Case("Reproduce", name, partial(reproducing, name)) for name in CATALOGUE),
 ]
 

@@ -90,6 +90,11 @@ def searching(load: Loader, rows: int) -> Job:
     return job
 
 
+def search_case(title: str, load: Loader, rows: int) -> Case:
+    work = f"Neighbours, {title}, {rows:,} rows"
+    return Case(work, "sslkit", partial(searching, load, rows), rows)
+
+
 def fit_cases(title: str, load: Loader, sizes: list[int], names: list[str]) -> list[Case]:
     return [
         Case(f"Fit, {title}, {rows:,} rows", name, partial(fitting, name, load, rows), rows)
@@ -100,6 +105,7 @@ def fit_cases(title: str, load: Loader, sizes: list[int], names: list[str]) -> l
 
 WHOLE = "Fit, Fashion-MNIST, 70,000 rows"
 LARGE = {"shifted Fashion-MNIST": shifted_fashion, "blobs": blobs}
+MANY_ROWS = [100_000, 1_000_000]
 ROBUST = ["GLR-MCC", "RobustPropagation"]
 PREDICTIONS = {1: "Predict 1 row", 10_000: "Predict 10,000 rows"}
 
@@ -113,13 +119,13 @@ CASES = [
         for rows, work in PREDICTIONS.items()
         for name in [*OURS, "LabelSpreading"]
     ),
-    Case("Neighbours, Fashion-MNIST", "sslkit", partial(searching, fashion, 70_000), 70_000),
+    search_case("Fashion-MNIST", fashion, 70_000),
     *(
         case
         for title, load in LARGE.items()
         for case in [
-            Case(f"Neighbours, {title}", "sslkit", partial(searching, load, 100_000), 100_000),
-            *fit_cases(title, load, [100_000, 1_000_000], ROBUST),
+            *(search_case(title, load, rows) for rows in MANY_ROWS),
+            *fit_cases(title, load, MANY_ROWS, ROBUST),
         ]
     ),
 ]

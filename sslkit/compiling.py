@@ -10,12 +10,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile with numba, free of the GIL, and keep the code on disk for the next process."""
+    # No kernel is passed on as a function pointer, and that wrapper takes time to compile.
+    options |= {"nogil": True, "no_cfunc_wrapper": True}
 
     def compiled(function: Function) -> Any:
         try:
-            return njit(nogil=True, cache=True, **options)(function)
+            return njit(cache=True, **options)(function)
         except RuntimeError:  # A read-only install, run by a user with no writable home.
-            return njit(nogil=True, **options)(function)
+            return njit(**options)(function)
 
     return compiled
 

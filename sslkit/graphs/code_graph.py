@@ -10,6 +10,7 @@ from sslkit.graphs.linear_neighbourhoods import local_grams, neighbourhood_block
 from sslkit.graphs.neighbours import Neighbours
 from sslkit.parallel import row_blocks, spread
 from sslkit.solvers.simplex import simplex_weights
+from sslkit.solvers.traversal import narrow_structure
 
 RIDGE = 0.5
 # A near copy would take a row's whole code, and the pair would leave the graph. So no neighbour
@@ -80,7 +81,9 @@ def code_graph(
 
 
 def _block_weights(rows: slice, links: Sparse, indices: Ints) -> Floats:
-    weights = _short_paths(links.indptr, links.indices, links.data, rows.start, indices[rows])
+    wanted, own = indices[rows], np.zeros(len(indices))
+    weights = np.empty(wanted.shape)
+    _short_paths(*narrow_structure(links), links.data, rows.start, wanted, own, weights)
     weights **= POWER
     strongest = weights.max(axis=1, keepdims=True)
     weights[weights < FAINT_EDGE * strongest] = 0.0
@@ -89,10 +92,10 @@ def _block_weights(rows: slice, links: Sparse, indices: Ints) -> Floats:
 
 
 @kernel()
-def _short_paths(indptr: Ints, indices: Ints, data: Floats, first: int, wanted: Ints) -> Floats:
-    """The ``wanted`` entries of B + B B, for the rows from ``first`` on."""
-    totals = np.empty(wanted.shape)
-    own = np.zeros(len(indptr) - 1)
+def _short_paths(
+    indptr: Ints, indices: Ints, data: Floats, first: int, wanted: Ints, own: Floats, totals: Floats
+) -> None:
+    """The ``wanted`` entries of B + B B, for the rows from ``first`` on. ``own`` is all zeros."""
     for row in range(wanted.shape[0]):
         for entry in range(indptr[first + row], indptr[first + row + 1]):
             own[indices[entry]] = data[entry]
@@ -104,4 +107,3 @@ def _short_paths(indptr: Ints, indices: Ints, data: Floats, first: int, wanted: 
             totals[row, rank] = total
         for entry in range(indptr[first + row], indptr[first + row + 1]):
             own[indices[entry]] = 0.0
-    return totals

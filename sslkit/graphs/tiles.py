@@ -41,7 +41,8 @@ class Tiles(NamedTuple):
         codes = np.zeros((len(rows), (points.shape[1] + 1) // 2, ROWS, 2), dtype=np.int16)
         measures = np.zeros((len(rows), 2, ROWS), dtype=np.float32)
         measures[:, 1] = np.inf
-        _pack(points, centres, cell, starts * ROWS, rows, codes, measures)
+        code = np.empty((1, points.shape[1]), dtype=np.int16)
+        _pack(points, centres, cell, starts * ROWS, rows, codes, measures, code)
         return cls(centres, starts, rows, codes, measures)
 
     def scan(
@@ -50,14 +51,17 @@ class Tiles(NamedTuple):
         """Merge the rows of ``cells[i]`` into the sorted best of query ``asking[i]``, for all i."""
         visitors = asking[np.argsort(cells.astype(np.uint16), kind="stable")]
         first_visitor = np.r_[0, np.bincount(cells, minlength=len(self.centres)).cumsum()]
-        _scan(*self, queries, visitors, first_visitor, distances, found)
+        asked = np.zeros((QUERIES, 2 * self.codes.shape[1]), dtype=np.int16)
+        # For each query: -2 units, the distance to beat less its squared offset, and that square.
+        terms, table = np.zeros((3, QUERIES), np.float32), np.empty((QUERIES, ROWS), np.float32)
+        _scan(*self, queries, visitors, first_visitor, distances, found, asked, terms, table)
 
 
 @kernel(fastmath={"contract", "reassoc"}, error_model="numpy")
 def _encode(
-    points: Floats, row: int, centres: Floats, cell: int, codes: Ints, place: int
+    points: Floats, row: int, centres: Floats, cell: int, codes: Ints, place: Any
 ) -> tuple[np.float32, np.float32]:
-    """Round a row's offset from a centre into ``codes[place]``; give its unit and squared length."""
+    """Round a row's offset from a centre into ``codes[place]``. Returns its two measures."""
     squared = np.float32(0)
     for feature in range(points.shape[1]):
         squared += (points[row, feature] - centres[cell, feature]) ** 2
@@ -78,8 +82,8 @@ def _pack(
     rows: Ints,
     codes: Ints,
     measures: Floats,
+    code: Ints,
 ) -> None:
-    code = np.empty((1, points.shape[1]), dtype=np.int16)
     for row in range(len(points)):
         tile, slot = divmod(next_slot[cell[row]], ROWS)
         next_slot[cell[row]] += 1
@@ -169,11 +173,11 @@ def _scan(
     first_visitor: Ints,
     distances: Floats,
     found: Ints,
+    asked: Ints,
+    terms: Floats,
+    table: Floats,
 ) -> None:
-    asked = np.zeros((QUERIES, 2 * codes.shape[1]), dtype=np.int16)
-    # For each query: -2 units, the distance to beat less its own squared length, and that length.
-    terms = np.zeros((3, QUERIES), dtype=np.float32)
-    table, last = np.empty((QUERIES, ROWS), dtype=np.float32), distances.shape[1] - 1
+    last = distances.shape[1] - 1
     for cell in range(len(centres)):
         for first in range(first_visitor[cell], first_visitor[cell + 1], QUERIES):
             for place in range(QUERIES):

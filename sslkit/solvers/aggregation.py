@@ -65,7 +65,8 @@ def coarsen(network: Network) -> tuple[list[Merger], Floats]:
 def _merged(network: Network) -> tuple[Merger, Network]:
     (diagonal, links), n = network, len(network.diagonal)
     group, pull, strength = np.arange(n, dtype=np.int32), np.zeros(n), np.zeros(n)
-    _regroup(*narrow_structure(links), links.data, _roughness(network), group, pull, strength)
+    (indptr, indices), size = narrow_structure(links), np.ones_like(group)
+    _regroup(indptr, indices, links.data, _roughness(network), group, size, pull, strength)
     # A row that its diagonal holds in place, as a firm label's is, must not hold its group too.
     share = np.minimum(strength / diagonal, 1.0)
     # Rows with no links need no group, and would never get fewer: they all go in the first.
@@ -100,6 +101,7 @@ def _regroup(
     data: Floats,
     roughness: Floats,
     group: Ints,
+    size: Ints,
     pull: Floats,
     strength: Floats,
 ) -> None:
@@ -107,7 +109,6 @@ def _regroup(
 
     ``strength`` gets the summed size of each row's links.
     """
-    size = np.ones_like(group)
     for round_ in range(ROUNDS + 1):
         for row in range(len(group)):
             best, strongest, total = group[row], 0.0, 0.0

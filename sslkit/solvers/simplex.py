@@ -66,7 +66,7 @@ class PricingTable(NamedTuple):
         return cls(squared, inverses, sharpness)
 
 
-_NO_SWEEP = np.empty((0, 0), np.uint32), np.empty(0)
+_NO_SWEEP = None, np.empty(0)
 
 
 @lru_cache(maxsize=4)
@@ -79,7 +79,7 @@ def _listed_flats(n_endpoints: int, order: int) -> Ints:
 
 
 def _solve(
-    tables: tuple[Floats, Ints, Floats],
+    tables: tuple[Floats, Ints | None, Floats],
     reaches: Floats,
     order: int,
     rank: int,

@@ -540,7 +540,7 @@ def _next_pool(all_ends: Ints, corral: _Corral, scores: Floats, pool: Ints) -> i
 @kernel(**_OPTIONS)
 def code_points(
     tables: Floats,
-    inverses: Ints,
+    inverses: Ints | None,
     sharpness: Floats,
     reaches: Floats,
     flats: Ints,
@@ -556,8 +556,8 @@ def code_points(
 
     The pool starts as the ``first_pool`` nearest endpoints, taken in doubling steps. If those
     are not all, it is then rebuilt from the corral and the best-priced endpoints until no flat
-    can enter. Fills in each point's flats, and its ``bounds``: r·r, a lower bound on the least
-    r·r, and the gap allowed. Overwrites ``reaches``.
+    can enter; only that needs ``inverses``. Fills in each point's flats, and its ``bounds``: r·r, a
+    lower bound on the least r·r, and the gap allowed. Overwrites ``reaches``.
     """
     n, capacity, order = reaches.shape[1], all_ends.shape[1], all_ends.shape[2]
     factor, ones, work = np.empty((capacity, capacity)), np.empty(capacity), np.empty(capacity)
@@ -591,6 +591,9 @@ def code_points(
                 if exact or used == m:
                     break
                 used = min(2 * used, m)
+            # Alone, this test lets numba skip compiling the rest of the loop.
+            if inverses is None:
+                break
             if exact or first_pool == n or (sizes[i] == 0 and pools > 0):
                 break
             if sizes[i] == 0:

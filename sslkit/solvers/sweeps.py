@@ -8,7 +8,7 @@ from sslkit.arrays import Floats, Ints
 from sslkit.compiling import kernel
 from sslkit.solvers.lanes import LANES, load, multiply_add, prefetch, repeat, store
 
-LOOK_AHEAD = 32
+LOOK_AHEAD = 64
 
 
 class Sweep(NamedTuple):
