@@ -1,8 +1,8 @@
 """Approximate neighbours from an inverted file: compare a query with the rows of near cells only.
 
-faiss trains the cells and finds those near each query. All queries that visit a cell then meet its
-rows together, which is several times quicker than answering them one by one. How many cells to
-visit, and how many candidates to keep, is measured on a sample against an exact search.
+faiss trains the cells and assigns the rows to them. All queries that visit a cell then meet its
+rows together, which is quicker than faiss's own searches. How many cells to visit, and how many
+candidates to keep, is measured on a sample against an exact search.
 """
 
 from typing import NamedTuple
@@ -80,14 +80,17 @@ class Cells:
         ranks = (as_rows(self._placed(queries)) @ self._centres).argsort(axis=1).argsort(axis=1)
         needed = np.take_along_axis(ranks, self._cell[true[:, 1:]], axis=1)
         visits = 1 + int(np.quantile(needed, 1 - LOSS / (1 + self._sketched), method="higher"))
-        hits = self.search(queries, k + 1, visits, 20 * k + 200)
-        for query, found, last in zip(queries, hits, true[:, -1], strict=True):
-            # A row that ties with a true neighbour is as good as it.
-            distances = np.square(points[np.r_[last, found]] - query).sum(axis=1)
-            found[:] = (found >= 0) & (distances[1:] <= distances[0] * (1 + TIE))
-        recalls = (np.minimum(hits.cumsum(axis=1), k + 1).mean(axis=0) - 1) / k
-        enough = recalls >= 1 - LOSS - 1e-9
-        return TunedCells(self, visits, int(enough.argmax()) + 2) if enough.any() else None
+        # Keeping a long list sorted costs its square, so a short one is tried first.
+        for most_kept in (k + 50, 3 * k + 100, 20 * k + 200):
+            hits = self.search(queries, k + 1, visits, most_kept)
+            for query, found, last in zip(queries, hits, true[:, -1], strict=True):
+                # A row that ties with a true neighbour is as good as it.
+                distances = np.square(points[np.r_[last, found]] - query).sum(axis=1)
+                found[:] = (found >= 0) & (distances[1:] <= distances[0] * (1 + TIE))
+            recalls = (np.minimum(hits.cumsum(axis=1), k + 1).mean(axis=0) - 1) / k
+            if (enough := recalls >= 1 - LOSS - 1e-9).any():
+                return TunedCells(self, visits, int(enough.argmax()) + 2)
+        return None
 
     def search(self, queries: Floats, k: int, visits: int, kept: int) -> Ints:
         """The ``kept`` nearest rows in each query's nearest cells: at least k, padded with -1."""
