@@ -11,7 +11,7 @@ import sslkit
 from benchmarks.harness import Case, Job, Target
 from benchmarks.workloads import Workload, blobs, fashion, moons, shifted_fashion
 from sslkit.arrays import Floats, Ints
-from sslkit.graphs.neighbours import NeighbourSearch
+from sslkit.graphs.neighbours import EXACT_ROWS, NeighbourSearch
 
 Loader = Callable[[int], Workload]
 
@@ -56,7 +56,8 @@ def contender(name: str) -> Any:
 
 def warm_up(name: str, data: Workload) -> None:
     """Load the contender's modules and compiled code."""
-    rows = np.argsort(-data.y, kind="stable")[:300]
+    approximate = name in OURS and len(data.y) > EXACT_ROWS
+    rows = np.argsort(-data.y, kind="stable")[: EXACT_ROWS + 1_000 if approximate else 300]
     contender(name).fit(data.X[rows], data.y[rows])
 
 

@@ -1,12 +1,13 @@
 """Spread independent work with joblib: threads here, a cluster under its Dask backend."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from threading import Lock
 from typing import Any, TypeVar
 
+import numpy as np
 from joblib import Parallel, delayed, parallel_config
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
@@ -34,6 +35,41 @@ def spread(
     however many there are. Work that a call spreads in its turn stays with that worker.
     Under ``joblib.parallel_config(backend="dask")``, ``shared`` is sent once to each worker.
     """
+    with _results(function, items, shared, n_jobs, verbose, description) as results:
+        return list(results)
+
+
+def spread_rows(
+    function: Callable[..., Result],
+    blocks: Sequence[slice],
+    *shared: Any,
+    n_jobs: int | None = None,
+    verbose: int = 0,
+    description: str = "",
+) -> Result:
+    """Like ``spread``, where each block gives its rows of an array, or of a named tuple of arrays.
+
+    The rows are stored as they arrive. Joining them at the end would take twice the memory.
+    """
+    tables: list[Any] = []
+    with _results(function, blocks, shared, n_jobs, verbose, description) as results:
+        for block, result in zip(blocks, results, strict=True):
+            parts = result if isinstance(result, tuple) else (result,)
+            tables = tables or [np.empty((blocks[-1].stop, *p.shape[1:]), p.dtype) for p in parts]
+            for table, part in zip(tables, parts, strict=True):
+                table[block] = part
+    return type(result)(*tables) if isinstance(result, tuple) else tables[0]
+
+
+@contextmanager
+def _results(
+    function: Callable[..., Any],
+    items: Sequence[Any],
+    shared: tuple[Any, ...],
+    n_jobs: int | None,
+    verbose: int,
+    description: str,
+) -> Iterator[Iterable[Any]]:
     with ExitStack() as stack:
         stack.enter_context(_one_blas_thread())
         if n_jobs == 1 or len(items) <= 1:  # Starting workers takes longer than a small job does.
@@ -47,7 +83,7 @@ def spread(
             results = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")(
                 delayed(_call)(function, item, arguments) for item in items
             )
-        return list(tqdm(results, total=len(items), desc=description, disable=not verbose))
+        yield tqdm(results, total=len(items), desc=description, disable=not verbose)
 
 
 def _call(function: Callable[..., Result], item: Any, shared: Any) -> Result:

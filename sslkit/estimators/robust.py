@@ -12,11 +12,11 @@ from sslkit.graphs.distinct import Copies
 from sslkit.graphs.metric import Metric, without_wild_rows
 from sslkit.graphs.neighbours import NeighbourSearch
 from sslkit.limits import refuse_past
-from sslkit.parallel import row_blocks, spread
+from sslkit.parallel import row_blocks, spread_rows
 from sslkit.solvers.leave_one_out import class_sources, contrasts, label_weights, leave_own_out
 from sslkit.solvers.mixture import Labels, first_beliefs, mixture_beliefs
 from sslkit.solvers.spreading import Spreading
-from sslkit.solvers.traversal import flood
+from sslkit.solvers.traversal import flood, reached_from
 
 MAX_CLASSES = 2_000
 MAX_NEIGHBOURS = 500
@@ -123,8 +123,8 @@ class RobustPropagation(GraphClassifier):
         self._copies = Copies.of(self._X)
         self._metric = self._learn_metric()
         leaders = self._copies.leaders
-        blocks = [leaders[block] for block in row_blocks(len(leaders), 2_000)]
-        self._points = np.vstack(spread(_placed, blocks, self._X, self._metric, n_jobs=self.n_jobs))
+        blocks, shared = row_blocks(len(leaders), 2_000), (self._X, leaders, self._metric)
+        self._points = spread_rows(_placed, blocks, *shared, n_jobs=self.n_jobs)
         return self._copies.linked(self._link(self._search))
 
     def _learn_metric(self) -> Metric:
@@ -144,6 +144,9 @@ class RobustPropagation(GraphClassifier):
             "search",
             lambda: NeighbourSearch(self._points, n_jobs=self.n_jobs, verbose=self.verbose),
         )
+
+    def _reached(self, labelled: Mask) -> Mask:
+        return reached_from(self._graph, labelled)
 
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
         n = len(targets)
@@ -196,8 +199,8 @@ def default_leak(graph: Sparse, rows: Ints, n_classes: int) -> float:
     return BASE_LEAK * 2.0 ** round(np.log2(leak / BASE_LEAK))
 
 
-def _placed(rows: Ints, X: Floats, metric: Metric) -> Floats:
-    return metric(X[rows])
+def _placed(block: slice, X: Floats, rows: Ints, metric: Metric) -> Floats:
+    return metric(X[rows[block]])
 
 
 def _by_class(targets: Floats, labelled: Mask) -> tuple[Ints, Ints]:

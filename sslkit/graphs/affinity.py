@@ -14,7 +14,8 @@ BALANCING_ROUNDS = 3
 
 def gaussian(squared_distances: Floats, squared_width: float | Floats) -> Floats:
     """exp(-d² / width²)."""
-    return np.maximum(np.exp(-squared_distances / squared_width), SMALLEST_WEIGHT)
+    weights = squared_distances / -squared_width
+    return np.maximum(np.exp(weights, out=weights), SMALLEST_WEIGHT, out=weights)
 
 
 def own_squared_widths(neighbours: Neighbours) -> Floats:
@@ -65,5 +66,7 @@ def balanced(weights: Sparse) -> Sparse:
         degrees = scale * (both @ scale)
         scale /= np.sqrt(np.where(degrees > 0, degrees, 1.0))
     # One product for both of a pair's entries keeps them equal to the last bit.
-    both.data *= np.repeat(scale, np.diff(both.indptr)) * scale[both.indices]
+    factors = scale[both.indices]
+    factors *= np.repeat(scale, np.diff(both.indptr))
+    both.data *= factors
     return both

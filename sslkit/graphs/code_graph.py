@@ -8,7 +8,7 @@ from sslkit.compiling import kernel
 from sslkit.graphs.affinity import symmetrise
 from sslkit.graphs.linear_neighbourhoods import local_grams, neighbourhood_blocks
 from sslkit.graphs.neighbours import Neighbours
-from sslkit.parallel import row_blocks, spread
+from sslkit.parallel import row_blocks, spread_rows
 from sslkit.solvers.simplex import simplex_weights
 from sslkit.solvers.traversal import narrow_structure
 
@@ -40,7 +40,7 @@ def ridge_codes(
     if queries is None:
         queries = points
         least = NEAR_COPY_SHARE * neighbours.squared_distances[:, :NEAR_COPY_RANK].max(axis=1)
-    blocks = spread(
+    return spread_rows(
         _block_codes,
         neighbourhood_blocks(neighbours.indices, points.shape[1]),
         points,
@@ -51,7 +51,6 @@ def ridge_codes(
         verbose=verbose,
         description="Codes",
     )
-    return np.vstack(blocks)
 
 
 def _block_codes(
@@ -71,10 +70,12 @@ def code_graph(
     n = len(points)
     if n == 1:
         return csr_array((1, 1))
-    codes = neighbours.matrix(ridge_codes(points, neighbours, n_jobs=n_jobs, verbose=verbose), n)
-    links = codes + codes.T
+    # One name for each stage, so that it frees the last: at a million rows, each is 0.3 GB or more.
+    graph = neighbours.matrix(ridge_codes(points, neighbours, n_jobs=n_jobs, verbose=verbose), n)
+    graph.eliminate_zeros()
+    graph = graph + graph.T
     blocks = row_blocks(n, _BLOCK_ROWS)
-    weights = np.vstack(spread(_block_weights, blocks, links, neighbours.indices, n_jobs=n_jobs))
+    weights = spread_rows(_block_weights, blocks, graph, neighbours.indices, n_jobs=n_jobs)
     graph = neighbours.matrix(weights, n)
     graph.eliminate_zeros()
     return symmetrise(graph)

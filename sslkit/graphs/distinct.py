@@ -34,7 +34,7 @@ class Copies(NamedTuple):
 
     def repeated(self, values: np.ndarray) -> np.ndarray:
         """Give every row its leader's entry of ``values``."""
-        return np.repeat(values, self.sizes, axis=0)
+        return np.repeat(values, self.sizes, axis=0) if self.exist else values
 
     def equalised(self, values: Floats, trusted: Mask) -> Floats:
         """Give equal rows one value: the mean of the ``trusted`` among them, or else of all."""

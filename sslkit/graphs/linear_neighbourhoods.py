@@ -3,7 +3,7 @@
 import numpy as np
 
 from sslkit.arrays import Floats, Ints
-from sslkit.parallel import row_blocks, spread
+from sslkit.parallel import row_blocks, spread_rows
 from sslkit.solvers.simplex import simplex_weights
 
 _BLOCK_ROWS = 1_024
@@ -88,8 +88,6 @@ def reconstruction_weights(
         return np.empty(indices.shape)
     blocks = neighbourhood_blocks(indices, X.shape[1])
     shared = (X, points, indices, nonnegative, ridge)
-    return np.vstack(
-        spread(
-            _block_weights, blocks, *shared, n_jobs=n_jobs, verbose=verbose, description="Weights"
-        )
+    return spread_rows(
+        _block_weights, blocks, *shared, n_jobs=n_jobs, verbose=verbose, description="Weights"
     )

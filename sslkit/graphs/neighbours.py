@@ -11,7 +11,7 @@ from sslkit.arrays import Floats, Ints, Sparse
 from sslkit.graphs.indexes import Candidates, Scan, Tree
 from sslkit.graphs.ranking import TIE, rank_candidates
 from sslkit.limits import refuse_past
-from sslkit.parallel import row_blocks, spread
+from sslkit.parallel import row_blocks, spread_rows
 
 if TYPE_CHECKING:
     from sslkit.graphs.cells import Cells
@@ -30,10 +30,10 @@ class Neighbours(NamedTuple):
     squared_distances: Floats
 
     def matrix(self, values: Floats, n_columns: int) -> Sparse:
-        """A sparse matrix with one of ``values`` for each neighbour."""
+        """A sparse matrix with one of ``values`` for each neighbour. It takes ``values`` over."""
         n, k = self.indices.shape
         starts = np.arange(n + 1, dtype=np.int32) * np.int32(k)
-        return csr_array((values.flatten(), self.indices.flatten(), starts), shape=(n, n_columns))
+        return csr_array((values.ravel(), self.indices.flatten(), starts), shape=(n, n_columns))
 
 
 class Index(Protocol):
@@ -90,7 +90,7 @@ class NeighbourSearch:
         return Cells(self._exact)
 
     def _ask(self, index: Index, k: int, queries: Floats, among_themselves: bool) -> Neighbours:
-        blocks = spread(
+        return spread_rows(
             _query_block,
             row_blocks(len(queries), index.block_rows),
             index,
@@ -102,7 +102,6 @@ class NeighbourSearch:
             verbose=self.verbose,
             description="Neighbours",
         )
-        return Neighbours(*map(np.concatenate, zip(*blocks, strict=True)))
 
     def within(self, radius: float) -> Sparse:
         """The squared distance of each pair of rows within ``radius``; zeros are stored."""

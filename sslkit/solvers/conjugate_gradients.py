@@ -9,7 +9,16 @@ from tqdm import tqdm
 
 from sslkit.arrays import Floats, Ints
 from sslkit.compiling import kernel
-from sslkit.solvers.lanes import LANES, larger_magnitude, load, multiply_add, repeat, store, zeros
+from sslkit.solvers.lanes import (
+    LANES,
+    Scratch,
+    larger_magnitude,
+    load,
+    multiply_add,
+    repeat,
+    store,
+    zeros,
+)
 from sslkit.solvers.multigrid import Multigrid
 
 
@@ -57,14 +66,18 @@ def _ratio(above: Floats, below: Floats) -> Floats:
 
 
 def conjugate_gradients(
-    multigrid: Multigrid, rhs: Floats, start: Floats | None = None, verbose: int = 0
+    multigrid: Multigrid,
+    rhs: Floats,
+    start: Floats | None = None,
+    verbose: int = 0,
+    scratch: Scratch | None = None,
 ) -> Iterator["Iterate"]:
     """Yield the iteration's state without end. Each step overwrites the last one's values.
 
     ``start`` is a guess at X, or at its first columns.
     """
-    level, width = multigrid.finest, rhs.shape[1]
-    residual, values, direction, work = (zeros(*rhs.shape) for _ in range(4))
+    level, width, scratch = multigrid.finest, rhs.shape[1], scratch or Scratch()
+    residual, values, direction, work = (scratch.zeros(name, *rhs.shape) for name in range(4))
     residual[level.position, :width] = rhs
     if start is not None:
         values[level.position, : start.shape[1]] = start
@@ -75,7 +88,7 @@ def conjugate_gradients(
         largest = zeros(1, width)
         _find_largest(residual, level.diagonal, largest)
         yield Iterate(largest[0, :width], values[:, :width], level.position)
-        multigrid.approximate(residual, work)
+        multigrid.approximate(residual, work, scratch)
         previous, energy = energy, _column_products(residual, work)
         _combine(work, _ratio(energy, previous), direction, direction)
         level.multiply(direction, direction, work)

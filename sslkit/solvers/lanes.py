@@ -4,6 +4,7 @@ numba vectorises long loops only, and a row of scores has a few classes. These i
 kernel say what it means. LLVM lowers them on any processor.
 """
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from sslkit.arrays import Floats
 from sslkit.compiling import intrinsic
 
 LANES = 4
+# How many entries of a sparse matrix a prefetch runs ahead of the work.
+LOOK_AHEAD = 64
 _LINE_BYTES = 64
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
@@ -26,6 +29,22 @@ def zeros(n_rows: int, n_columns: int) -> Floats:
     memory = np.zeros(n_rows * width + _LINE_BYTES // 8)
     first = -memory.ctypes.data % _LINE_BYTES // 8
     return memory[first : first + n_rows * width].reshape(n_rows, width)
+
+
+class Scratch:
+    """Tables that one thread uses again and again: a new large one costs a fault on every page."""
+
+    def __init__(self) -> None:
+        self._tables: dict[Hashable, Floats] = {}
+
+    def zeros(self, name: Hashable, n_rows: int, n_columns: int) -> Floats:
+        """As ``zeros``, in the memory of the last table of this name if that has the same shape."""
+        table = self._tables.get(name)
+        if table is None or len(table) != n_rows or not 0 <= table.shape[1] - n_columns < LANES:
+            table = self._tables[name] = zeros(n_rows, n_columns)
+        else:
+            table.fill(0.0)
+        return table
 
 
 class _Lanes(types.Type):

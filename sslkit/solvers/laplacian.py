@@ -13,10 +13,11 @@ from itertools import islice
 import numpy as np
 from scipy.sparse import csr_array
 
-from sslkit.arrays import Floats, Sparse
+from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.solvers.aggregation import Network
 from sslkit.solvers.conjugate_gradients import Iterate, conjugate_gradients
 from sslkit.solvers.elimination import DENSE_ROWS, eliminate
+from sslkit.solvers.lanes import Scratch
 from sslkit.solvers.linear import Solution, checked
 from sslkit.solvers.multigrid import Multigrid
 from sslkit.solvers.traversal import reached_from
@@ -75,6 +76,8 @@ class LaplacianSolver:
     def __init__(self, verbose: int = 0) -> None:
         self._verbose = verbose
         self._multigrid: Multigrid | None = None
+        self._scratch = Scratch()
+        self._flooded: tuple[tuple[Ints, Ints, Mask], Mask] | None = None
 
     def solve(
         self,
@@ -91,7 +94,7 @@ class LaplacianSolver:
             weights.eliminate_zeros()
         degrees = weights @ np.ones(len(targets))
         held = label_weights * np.finfo(float).eps > degrees
-        free = reached_from(weights, label_weights > 0) & ~held
+        free = self._reached(weights, label_weights > 0) & ~held
         if free.all():
             rhs = label_weights[:, None] * targets
             network = Network(label_weights + degrees, weights)
@@ -107,6 +110,12 @@ class LaplacianSolver:
         ground, guess = ground + to_held.sum(axis=1), None if start is None else start[free]
         values[free], residual = self._solve_free(network, ground, rhs, guess, rough)
         return Solution(values, residual)
+
+    def _reached(self, weights: Sparse, labelled: Mask) -> Mask:
+        pattern = weights.indptr, weights.indices, labelled
+        if self._flooded is None or not all(map(np.array_equal, pattern, self._flooded[0])):
+            self._flooded = pattern, reached_from(weights, labelled)
+        return self._flooded[1]
 
     def _solve_free(
         self, network: Network, ground: Floats, rhs: Floats, start: Floats | None, rough: bool
@@ -125,7 +134,8 @@ class LaplacianSolver:
         if self._multigrid is None or not self._multigrid.adopt(network):
             self._multigrid = None  # Frees its memory first.
             self._multigrid = Multigrid(network)
-        return islice(conjugate_gradients(self._multigrid, rhs, start, self._verbose), PATIENCE)
+        states = conjugate_gradients(self._multigrid, rhs, start, self._verbose, self._scratch)
+        return islice(states, PATIENCE)
 
     @np.errstate(all="ignore")
     def _improve(self, network: Network, rhs: Floats, start: Floats | None) -> Solution | None:

@@ -7,6 +7,7 @@ from scipy.linalg import solve
 from scipy.special import softmax
 
 from sslkit.arrays import Floats, Ints
+from sslkit.parallel import row_blocks
 
 STEPS = 10
 START_SHARPNESS = 3.0
@@ -16,6 +17,8 @@ SCORE_RIDGE, COORDINATE_RIDGE = 0.3, 0.1
 ESTIMATED_SHARE = 0.75
 # With this many labels a class, the labelled rows count as much as all rows together.
 AMPLE_LABELS = 15
+# The temporary tables of this many rows stay in cache.
+BLOCK_ROWS = 16_384
 
 
 class Labels(NamedTuple):
@@ -51,22 +54,26 @@ def mixture_beliefs(
     counts /= counts.sum()
     features, ridge = _features(contrasts, coordinates)
     features -= counts @ features
-    total = (features.T * counts) @ features + np.diag(ridge)
+    blocks = row_blocks(n, BLOCK_ROWS)
+    total = sum(((features[r].T * counts[r]) @ features[r] for r in blocks), np.diag(ridge))
     beliefs = first_beliefs(contrasts, prior)
     for _ in range(STEPS):
-        masses = labels.imposed_on(beliefs) * counts[:, None]
+        masses = labels.imposed_on(beliefs)
+        masses *= counts[:, None]
         sizes = masses.sum(axis=0)
         means = masses.T @ features / sizes[:, None]
         slopes = solve(total - (means.T * sizes) @ means, means.T, assume_a="pos")
         offsets = ESTIMATED_SHARE * np.log(sizes) + (1 - ESTIMATED_SHARE) * np.log(prior)
         offsets -= np.einsum("ij,ji->i", means, slopes) / 2
-        beliefs = softmax(features @ slopes + offsets, axis=1)
+        for rows in blocks:
+            beliefs[rows] = softmax(features[rows] @ slopes + offsets, axis=1)
     return beliefs
 
 
 def _features(contrasts: Floats, coordinates: Floats) -> tuple[Floats, Floats]:
     n_classes, n_coordinates = contrasts.shape[1], coordinates.shape[1]
-    size = np.sqrt(coordinates.var(axis=0).sum()) or 1.0
     ridges = [SCORE_RIDGE / n_classes, COORDINATE_RIDGE / max(n_coordinates, 1)]
-    features = np.hstack([contrasts / np.sqrt(n_classes), coordinates / size])
+    size = np.sqrt(coordinates.var(axis=0).sum()) or 1.0
+    features = np.hstack([contrasts, coordinates])
+    features /= np.repeat([np.sqrt(n_classes), size], [n_classes, n_coordinates])
     return features, np.repeat(ridges, [n_classes, n_coordinates])

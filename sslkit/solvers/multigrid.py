@@ -11,7 +11,7 @@ from scipy.linalg import lapack
 from sslkit.arrays import Floats, Ints
 from sslkit.compiling import kernel
 from sslkit.solvers.aggregation import Merger, Network, coarsen
-from sslkit.solvers.lanes import zeros
+from sslkit.solvers.lanes import Scratch
 from sslkit.solvers.sweeps import Sweep
 from sslkit.solvers.traversal import narrow_structure
 
@@ -126,25 +126,27 @@ class Multigrid:
             self.finest.fill(network)
         return suits
 
-    def approximate(self, rhs: Floats, out: Floats, depth: int = 0, visits: int = 1) -> None:
+    def approximate(
+        self, rhs: Floats, out: Floats, scratch: Scratch, depth: int = 0, visits: int = 1
+    ) -> None:
         """Write an estimate of A⁻¹ ``rhs`` to ``out``, by a map that is positive definite too."""
         level = self._levels[depth]
-        coarse_rhs = zeros(level.n_groups, rhs.shape[1])
+        coarse_rhs = scratch.zeros(("rhs", depth), level.n_groups, rhs.shape[1])
         level.smooth(rhs, out, out)
         level.restrict(coarse_rhs, out, coarse_rhs)
-        level.correct(out, self._coarse_estimate(coarse_rhs, depth + 1, visits), out)
+        level.correct(out, self._coarse_estimate(coarse_rhs, scratch, depth + 1, visits), out)
         level.smooth_back(rhs, out, out)
 
-    def _coarse_estimate(self, rhs: Floats, depth: int, visits: int) -> Floats:
+    def _coarse_estimate(self, rhs: Floats, scratch: Scratch, depth: int, visits: int) -> Floats:
         if depth == len(self._levels):
             return np.ascontiguousarray(lapack.dpotrs(self._factor, rhs)[0])
-        level, estimate = self._levels[depth], zeros(*rhs.shape)
+        level, estimate = self._levels[depth], scratch.zeros(("estimate", depth), *rhs.shape)
         twice = 2 * visits * level.size <= SECOND_VISIT_WORK * self.finest.size
-        self.approximate(rhs, estimate, depth, visits * (1 + twice))
+        self.approximate(rhs, estimate, scratch, depth, visits * (1 + twice))
         if twice:
-            work = zeros(*rhs.shape)
+            work = scratch.zeros(("work", depth), *rhs.shape)
             level.multiply(estimate, estimate, work)
             rhs -= work
-            self.approximate(rhs, work, depth, 2 * visits)
+            self.approximate(rhs, work, scratch, depth, 2 * visits)
             estimate += work
         return estimate

@@ -40,7 +40,12 @@ class Spreading:
         """G times ``sources``, of shape (n, c), in units of the level that a unit source sets."""
         # A source in proportion to the degrees raises all rows alike, and needs no solve.
         totals = sources.sum(axis=0)
-        return totals + self._solve(sources - np.outer(self._shares, totals)) / self._level
+        balanced = np.outer(self._shares, -totals)
+        balanced += sources
+        values = self._solve(balanced)
+        values /= self._level
+        values += totals
+        return values
 
     def _solve(self, balanced: Floats) -> Floats:
         if isinstance(self._solver, LinearSystem):

@@ -6,9 +6,7 @@ import numpy as np
 
 from sslkit.arrays import Floats, Ints
 from sslkit.compiling import kernel
-from sslkit.solvers.lanes import LANES, load, multiply_add, prefetch, repeat, store
-
-LOOK_AHEAD = 64
+from sslkit.solvers.lanes import LANES, LOOK_AHEAD, load, multiply_add, prefetch, repeat, store
 
 
 class Sweep(NamedTuple):
