@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
@@ -58,7 +58,7 @@ def spread_rows(
             tables = tables or [np.empty((blocks[-1].stop, *p.shape[1:]), p.dtype) for p in parts]
             for table, part in zip(tables, parts, strict=True):
                 table[block] = part
-    return type(result)(*tables) if isinstance(result, tuple) else tables[0]
+    return cast(Result, type(result)(*tables) if isinstance(result, tuple) else tables[0])
 
 
 @contextmanager

@@ -114,7 +114,10 @@ class Multigrid:
         return self._levels[0]
 
     def adopt(self, network: Network) -> bool:
-        """Change to another matrix of positive links, if the coarse levels suit it. Did they?"""
+        """Change to another matrix of positive links, if the coarse levels suit it. Did they?
+
+        The first matrix is not copied, and must not have changed, even in the order of its entries.
+        """
         new, first = network.links, self._first.links
         suits = (
             np.array_equal(new.indptr, first.indptr)

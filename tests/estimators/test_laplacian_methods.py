@@ -40,6 +40,11 @@ def test_glr_on_two_nodes():
             {"n_neighbors": 1, "width": 2},
             {(0, 1): np.exp(-1 / 4), (1, 2): np.exp(-1), (2, 3): np.exp(-4)},
         ),
+        (
+            {"n_neighbors": 2, "weights": "gaussian"},
+            {(0, 1): np.exp(-4 / 9), (0, 2): np.exp(-4), (1, 2): np.exp(-16 / 9)}
+            | {(2, 3): np.exp(-16 / 9), (1, 3): np.exp(-4)},
+        ),
         ({"graph": "radius", "radius": 2}, {(0, 1): np.exp(-1), (1, 2): np.exp(-4)}),
         (
             {"graph": "radius", "radius": 3, "weights": "inverse"},
@@ -53,6 +58,28 @@ def test_graphs_on_a_line(options, edges):
     for (a, b), weight in edges.items():
         expected[a, b] = expected[b, a] = weight
     np.testing.assert_allclose(GLR(**options).fit(LINE, ENDS).graph_.toarray(), expected)
+
+
+def test_the_default_graph_of_a_ring_shares_each_degree_evenly():
+    angles = np.arange(12) * np.pi / 6
+    model = GLR(n_neighbors=2).fit(np.c_[np.cos(angles), np.sin(angles)], [0, 1] + [-1] * 10)
+    step = np.roll(np.eye(12), 1, axis=1)
+    np.testing.assert_allclose(model.graph_.toarray(), (step + step.T) / 2)
+
+
+def test_the_default_graph_rescales_both_directions_and_has_no_hubs():
+    X = np.random.default_rng(0).normal(size=(300, 50))
+    distances = cdist(X, X, "sqeuclidean") + np.diag(np.full(300, np.inf))
+    farthest = np.sort(distances, axis=1)[:, [9]]
+    own = np.exp(-4 * distances / farthest) * (distances <= farthest)
+    expected = own + own.T
+    assert expected.sum(axis=1).max() > 5 * np.median(expected.sum(axis=1))
+    for _ in range(3):
+        expected /= np.sqrt(np.outer(expected.sum(axis=1), expected.sum(axis=1)))
+    graph = GLR().fit(X, np.arange(300) % 2).graph_.toarray()
+    np.testing.assert_allclose(graph, expected)
+    np.testing.assert_array_equal(graph, graph.T)
+    np.testing.assert_allclose(graph.sum(axis=1), 1, atol=0.5)
 
 
 def test_a_new_row_is_the_weighted_mean_of_its_neighbours():

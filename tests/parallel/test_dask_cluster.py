@@ -15,6 +15,7 @@ from sslkit import feature_line_codes
 from sslkit.experiments.glr_mcc.tables import table_protocols
 from sslkit.experiments.runner import compute
 from sslkit.graphs import feature_lines
+from sslkit.graphs.neighbours import EXACT_ROWS, NeighbourSearch
 from sslkit.parallel import spread
 from sslkit.solvers.simplex import PricingTable
 
@@ -74,6 +75,13 @@ def test_codes_among_candidates_and_of_new_points_are_identical(client):
         expected = feature_line_codes(X, n_jobs=1, **options)
         with parallel_config(backend="dask"):
             assert_identical(feature_line_codes(X, **options), expected)
+
+
+def test_approximate_neighbours_are_identical(client):
+    points = np.random.default_rng(0).normal(size=(EXACT_ROWS + 1, 8))
+    expected = NeighbourSearch(points, n_jobs=1).query(5)
+    with parallel_config(backend="dask"):
+        np.testing.assert_array_equal(NeighbourSearch(points, n_jobs=-1).query(5), expected)
 
 
 def test_trials_are_identical(client):

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from sslkit.parallel import row_blocks, spread
+from sslkit.graphs.neighbours import Neighbours
+from sslkit.parallel import row_blocks, spread, spread_rows
 
 
 def blas_threads(_=None):
@@ -22,6 +23,16 @@ def test_blocks_cover_the_rows_once():
 @pytest.mark.parametrize("n_jobs", [None, 1, 3])
 def test_results_keep_the_order_of_the_items(n_jobs):
     assert spread(pow, range(20), 2, n_jobs=n_jobs) == [i * i for i in range(20)]
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_blocks_of_rows_are_joined(n_jobs):
+    table, blocks = np.arange(14, dtype=np.int32).reshape(7, 2), row_blocks(7, 3)
+    joined = spread_rows(table.__getitem__, blocks, n_jobs=n_jobs)
+    np.testing.assert_array_equal(joined, table, strict=True)
+    pair = spread_rows(lambda rows: Neighbours(table[rows], table[rows] / 2), blocks, n_jobs=n_jobs)
+    np.testing.assert_array_equal(pair.indices, table, strict=True)
+    np.testing.assert_array_equal(pair.squared_distances, table / 2, strict=True)
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
