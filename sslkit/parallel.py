@@ -15,6 +15,9 @@ from tqdm import tqdm
 
 Result = TypeVar("Result")
 
+# The temporary tables of this many rows stay in cache.
+BLOCK_ROWS = 16_384
+
 
 def row_blocks(n_rows: int, size: int) -> list[slice]:
     """Cut ``range(n_rows)`` into slices of at most ``size`` rows."""

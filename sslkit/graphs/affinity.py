@@ -5,6 +5,7 @@ from scipy.sparse import csr_array, diags_array
 
 from sslkit.arrays import Floats, Sparse
 from sslkit.graphs.neighbours import Neighbours
+from sslkit.parallel import BLOCK_ROWS, row_blocks
 from sslkit.solvers.laplacian import SMALLEST_WEIGHT
 
 # With a width of its own, a row's farthest neighbour gets the weight exp(-FALL_OFF).
@@ -66,7 +67,8 @@ def balanced(weights: Sparse) -> Sparse:
         degrees = scale * (both @ scale)
         scale /= np.sqrt(np.where(degrees > 0, degrees, 1.0))
     # One product for both of a pair's entries keeps them equal to the last bit.
-    factors = scale[both.indices]
-    factors *= np.repeat(scale, np.diff(both.indptr))
-    both.data *= factors
+    for rows in row_blocks(len(scale), BLOCK_ROWS):
+        ends = both.indptr[rows.start : rows.stop + 1]
+        entries = slice(ends[0], ends[-1])
+        both.data[entries] *= np.repeat(scale[rows], np.diff(ends)) * scale[both.indices[entries]]
     return both

@@ -22,6 +22,8 @@ COARSEST_ROWS = 300
 KEPT_LINKS = 0.6
 # Keeps a merged matrix positive definite where rounding hides a weak tie to the labels.
 RIDGE = 1e-13
+# A coarse level's sweeps skip links below this share of the diagonal, in rows that can spare them.
+FAINT_LINK, SPARED_SHARE = 0.01, 0.3
 
 
 class Network(NamedTuple):
@@ -57,7 +59,7 @@ def coarsen(network: Network) -> tuple[list[Merger], Floats]:
         while coarse.links.nnz > most_links and len(coarse.diagonal) > COARSEST_ROWS:
             (_, group, share), coarse = _merged(coarse)
             merger = Merger(network, group[merger.group], share[merger.group] * merger.share)
-        mergers.append(merger)
+        mergers.append(merger._replace(network=_thinned(network)) if mergers else merger)
         network = coarse
     return mergers, np.diag(network.diagonal) - network.links.toarray()
 
@@ -76,6 +78,24 @@ def _merged(network: Network) -> tuple[Merger, Network]:
     inside, between = Network.of(-expand.T.tocsr() @ (links @ expand))
     coarse_diagonal = np.bincount(group, (share**2 + RIDGE) * diagonal) + inside
     return Merger(network, group, share), Network(coarse_diagonal, between)
+
+
+def _thinned(network: Network) -> Network:
+    """Drop faint links with their part of the diagonal. The next level still knows of them."""
+    (diagonal, links), n = network, len(network.diagonal)
+
+    def below(limits: Floats) -> Sparse:
+        bound = limits[links.indices]
+        np.minimum(bound, np.repeat(limits, np.diff(links.indptr)), out=bound)
+        faint = (links.data > 0) & (links.data < bound)
+        return csr_array((links.data * faint, links.indices, links.indptr), shape=(n, n))
+
+    limits = FAINT_LINK * diagonal
+    limits[below(limits) @ np.ones(n) > SPARED_SHARE * diagonal] = 0.0
+    dropped = below(limits)
+    kept = csr_array((links.data - dropped.data, links.indices.copy(), links.indptr.copy()), (n, n))
+    kept.eliminate_zeros()
+    return Network(diagonal - dropped @ np.ones(n), kept)
 
 
 def _roughness(network: Network) -> Floats:

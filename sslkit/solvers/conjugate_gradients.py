@@ -79,6 +79,7 @@ def conjugate_gradients(
     level, width, scratch = multigrid.finest, rhs.shape[1], scratch or Scratch()
     residual, values, direction, work = (scratch.zeros(name, *rhs.shape) for name in range(4))
     residual[level.position, :width] = rhs
+    del rhs  # It may be a large temporary.
     if start is not None:
         values[level.position, : start.shape[1]] = start
         level.multiply(values, values, work)

@@ -15,6 +15,7 @@ from scipy.sparse import csr_array
 from tqdm import tqdm
 
 from sslkit.arrays import Floats, Mask, Sparse
+from sslkit.parallel import BLOCK_ROWS, row_blocks
 from sslkit.solvers.differences import squared_differences
 from sslkit.solvers.elimination import DENSE_ROWS
 from sslkit.solvers.laplacian import SMALLEST_WEIGHT, LaplacianSolver
@@ -92,12 +93,13 @@ class _Climb:
         self._smooth = self._solver.solve(
             self._edge_weights, self.label_weights, self._targets, self._smooth, rough
         ).values
+        del self._edge_weights  # Makes room for the next.
         if self._discrete:
             proposed = self._smooth.argmax(axis=1)
             self._labels = round_greedily(self._weights, self._targets, self._labels, proposed)
         self._weigh()
-        change = self.values - previous
-        return float(np.abs(change, out=change).max())
+        blocks = row_blocks(len(previous), BLOCK_ROWS)
+        return float(np.max([np.abs(self.values[rows] - previous[rows]).max() for rows in blocks]))
 
 
 def iterates(

@@ -14,6 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sslkit.arrays import Floats, Ints, Mask, Sparse
+from sslkit.parallel import BLOCK_ROWS, row_blocks
 from sslkit.solvers.aggregation import Network
 from sslkit.solvers.conjugate_gradients import Iterate, conjugate_gradients
 from sslkit.solvers.elimination import DENSE_ROWS, eliminate
@@ -150,11 +151,9 @@ class LaplacianSolver:
     @np.errstate(all="ignore")
     def _converge(self, network: Network, rhs: Floats, start: Floats | None) -> Solution | None:
         """Conjugate gradients' answer, if its error is provably small."""
-        n, (diagonal, weights) = len(rhs), network
-        rhs = np.column_stack([rhs, diagonal])
-        tol = LARGE_GRAPH_TOLERANCE if n > DENSE_ROWS else ERROR_TOLERANCE
+        tol = LARGE_GRAPH_TOLERANCE if len(rhs) > DENSE_ROWS else ERROR_TOLERANCE
         longest_walk = 1.0
-        for state in self._attempts(network, rhs, start):
+        for state in self._attempts(network, np.column_stack([rhs, network.diagonal]), start):
             # Largest residuals do not fall steadily, so both must be small at the same step.
             latest = state.residuals[:-1].max()
             if state.residuals[-1] < 0.25 and latest <= max(tol / longest_walk, ROUNDING):
@@ -163,14 +162,18 @@ class LaplacianSolver:
                     break
         values = state.values
         # The iteration's own residual drifts from the true one, so the bound uses a fresh product.
-        misfit = weights @ values
-        misfit += rhs
-        misfit /= diagonal[:, None]
-        misfit -= values
-        np.abs(misfit, out=misfit)
-        worst = misfit[:, :-1].max()
-        error = (worst + ROUNDING) * np.abs(values[:, -1]).max() / (1 - misfit[:, -1].max())
+        blocks = row_blocks(len(rhs), BLOCK_ROWS)
+        worst, of_walk = np.max([_misfits(network, rhs, values, rows) for rows in blocks], axis=0)
+        error = (worst + ROUNDING) * np.abs(values[:, -1]).max() / (1 - of_walk)
         return Solution(values[:, :-1], float(worst)) if 0 <= error <= tol else None
+
+
+def _misfits(network: Network, rhs: Floats, values: Floats, rows: slice) -> tuple[float, float]:
+    """How far ``rows`` are from their averages: in F, and in the walk that is the last column."""
+    diagonal = network.diagonal[rows]
+    pulled = network.links[rows] @ values + np.column_stack([rhs[rows], diagonal])
+    misfit = np.abs(pulled / diagonal[:, None] - values[rows])
+    return misfit[:, :-1].max(), misfit[:, -1].max()
 
 
 def _iteration_may_pay(weights: Sparse, diagonal: Floats, n_columns: int) -> bool:

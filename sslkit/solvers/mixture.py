@@ -7,7 +7,7 @@ from scipy.linalg import solve
 from scipy.special import softmax
 
 from sslkit.arrays import Floats, Ints
-from sslkit.parallel import row_blocks
+from sslkit.parallel import BLOCK_ROWS, row_blocks
 
 STEPS = 10
 START_SHARPNESS = 3.0
@@ -17,8 +17,6 @@ SCORE_RIDGE, COORDINATE_RIDGE = 0.3, 0.1
 ESTIMATED_SHARE = 0.75
 # With this many labels a class, the labelled rows count as much as all rows together.
 AMPLE_LABELS = 15
-# The temporary tables of this many rows stay in cache.
-BLOCK_ROWS = 16_384
 
 
 class Labels(NamedTuple):

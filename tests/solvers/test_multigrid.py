@@ -6,7 +6,8 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 from sklearn.neighbors import kneighbors_graph
 
-from sslkit.solvers.aggregation import Network
+from sslkit.solvers import aggregation
+from sslkit.solvers.aggregation import Network, _thinned
 from sslkit.solvers.conjugate_gradients import conjugate_gradients
 from sslkit.solvers.lanes import Scratch, zeros
 from sslkit.solvers.laplacian import LaplacianSolver, solve_laplacian
@@ -42,7 +43,8 @@ def directly(network, rhs):
 
 
 @pytest.mark.parametrize("n_features", [1, 2, 10])
-def test_the_estimate_is_symmetric_and_never_overshoots(n_features):
+def test_the_estimate_is_symmetric_and_near_the_inverse(monkeypatch, n_features):
+    monkeypatch.setattr(aggregation, "COARSEST_ROWS", 10)
     n = 1_600
     network = Network(cloud(n, n_features).sum(axis=1) + 1e-4, cloud(n, n_features))
     multigrid, identity, inverse = Multigrid(network), zeros(n, n), zeros(n, n)
@@ -52,7 +54,8 @@ def test_the_estimate_is_symmetric_and_never_overshoots(n_features):
     order = multigrid.finest.order
     root = np.linalg.cholesky((np.diag(network.diagonal) - network.links)[order][:, order])
     spectrum = np.linalg.eigvalsh(root.T @ inverse @ root)
-    assert spectrum[0] > 0.01 and spectrum[-1] < 1 + 1e-6
+    # Thinned levels overshoot a little. At twice, a second visit would lose positive definiteness.
+    assert spectrum[0] > 0.1 and spectrum[-1] < 1.5
 
 
 @pytest.mark.parametrize("n", [2_000, 60_000])
@@ -80,6 +83,15 @@ def test_any_shape_of_graph_is_solved(shape, n_columns):
     rhs = np.random.default_rng(0).normal(size=(2_000, n_columns))
     values, _ = solved(Multigrid(SHAPES[shape]), rhs)
     np.testing.assert_allclose(values, directly(SHAPES[shape], rhs), atol=1e-6)
+
+
+def test_thinning_drops_faint_links_unless_they_are_most_of_a_row():
+    path = joined(300, ROWS[:299], ROWS[1:300])
+    thin = _thinned(grounded(path + 0.001 * joined(300, ROWS[:295], ROWS[5:300]), 7))
+    np.testing.assert_array_equal(thin.links.toarray(), path.toarray())
+    np.testing.assert_allclose(thin.diagonal, grounded(path, 7).diagonal)
+    clique = grounded(sparse.csr_array(1 - np.eye(300)), 7)
+    assert _thinned(clique).links.nnz == clique.links.nnz
 
 
 def test_a_hierarchy_serves_similar_weights_only():
