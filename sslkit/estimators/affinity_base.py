@@ -9,7 +9,6 @@ from sslkit.estimators.parameters import require_choice, require_count, require_
 from sslkit.graphs import affinity
 from sslkit.graphs.linear_neighbourhoods import reconstruction_weights
 from sslkit.graphs.neighbours import Neighbours
-from sslkit.solvers.traversal import reached_from
 
 _GAUSSIAN = ("auto", "gaussian")
 
@@ -78,9 +77,6 @@ class AffinityClassifier(GraphClassifier):
             return affinity.self_tuning(neighbours)
         # Only ratios matter for a new row, and these do not underflow far from the data.
         return affinity.gaussian(distances - distances.min(axis=1, keepdims=True), self.width**2)
-
-    def _reached(self, labelled: Mask) -> Mask:
-        return reached_from(self._graph, labelled)
 
     def _smoothing(self, zeta: float | None, labelled: Mask) -> float:
         """ζ. The default falls with the share of labels: few labels smooth into one flat guess."""

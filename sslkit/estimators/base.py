@@ -83,8 +83,8 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def _reached(self, labelled: Mask) -> Mask:
-        """Mark the rows that a label can influence: by default, along edges in either direction."""
-        return reached_from(self._cached("links", lambda: symmetrise(abs(self._graph))), labelled)
+        """Mark the rows that a label can influence: by default, along a symmetric graph."""
+        return reached_from(self._graph, labelled)
 
     def _informed(self, labelled: Mask) -> Mask:
         """The same where scores flow one way, from a row to the rows that it helps to rebuild."""

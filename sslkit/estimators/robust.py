@@ -16,7 +16,7 @@ from sslkit.parallel import row_blocks, spread_rows
 from sslkit.solvers.leave_one_out import class_sources, contrasts, label_weights, leave_own_out
 from sslkit.solvers.mixture import Labels, first_beliefs, mixture_beliefs
 from sslkit.solvers.spreading import Spreading
-from sslkit.solvers.traversal import flood, reached_from
+from sslkit.solvers.traversal import flood
 
 MAX_CLASSES = 2_000
 MAX_NEIGHBOURS = 500
@@ -144,9 +144,6 @@ class RobustPropagation(GraphClassifier):
             "search",
             lambda: NeighbourSearch(self._points, n_jobs=self.n_jobs, verbose=self.verbose),
         )
-
-    def _reached(self, labelled: Mask) -> Mask:
-        return reached_from(self._graph, labelled)
 
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
         n = len(targets)

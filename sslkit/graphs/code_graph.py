@@ -70,7 +70,7 @@ def code_graph(
     n = len(points)
     if n == 1:
         return csr_array((1, 1))
-    # One name for each stage, so that it frees the last: at a million rows, each is 0.3 GB or more.
+    # The stages share one name, so that each frees the one before.
     graph = neighbours.matrix(ridge_codes(points, neighbours, n_jobs=n_jobs, verbose=verbose), n)
     graph.eliminate_zeros()
     graph = graph + graph.T
