@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_iris, make_blobs
+
+from sslkit import GLRMCC, RobustPropagation
 
 pytestmark = pytest.mark.filterwarnings("ignore::sslkit.UnreachedRowsWarning")
 
@@ -54,6 +56,16 @@ def test_workers_do_not_change_the_result(estimator, blobs):
     X, _, y = blobs
     alone, together = (estimator(n_jobs=n_jobs).fit(X, y).scores_ for n_jobs in (1, 2))
     np.testing.assert_allclose(alone, together, atol=1e-9)
+
+
+@pytest.mark.parametrize("method", [GLRMCC, RobustPropagation])
+def test_the_size_of_a_block_does_not_change_the_result(monkeypatch, method):
+    X, truth = make_blobs(400, 5, cluster_std=5.0, random_state=0)
+    y = np.where(np.arange(400) < 30, truth, -1)
+    whole = method().fit(X, y).scores_
+    for part in "graphs.affinity", "solvers.half_quadratic", "solvers.laplacian", "solvers.mixture":
+        monkeypatch.setattr(f"sslkit.{part}.BLOCK_ROWS", 7)
+    np.testing.assert_allclose(method().fit(X, y).scores_, whole, atol=1e-9)
 
 
 @pytest.mark.parametrize("scale", [1e-120, 1e9])
