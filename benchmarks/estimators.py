@@ -11,7 +11,7 @@ import sslkit
 from benchmarks.harness import Case, Job, Target
 from benchmarks.workloads import Workload, blobs, fashion, moons, shifted_fashion
 from sslkit.arrays import Floats, Ints
-from sslkit.graphs.neighbours import EXACT_ROWS, NeighbourSearch
+from sslkit.graphs.search import EXACT_ROWS, NeighbourSearch
 
 Loader = Callable[[int], Workload]
 

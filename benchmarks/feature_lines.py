@@ -16,7 +16,7 @@ from sslkit.datasets import load_orl, load_pie, load_yale_b
 from sslkit.graphs.distance_table import Distances
 from sslkit.parallel import row_blocks, spread
 from sslkit.reference.feature_spaces import in_own_span, projections, sparse_code
-from sslkit.solvers.simplex_kernels import _least
+from sslkit.solvers.simplex.kernels import _least
 
 OURS, SWEEP = "feature_line_codes", "bare sweep"
 YALE_B, PIE, ORL = "Eq. 5, Yale B", "Eq. 5, PIE", "Eq. 5, 100 ORL faces"

@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
 from numba import extending, njit
+
+from sslkit.arrays import Ints, Sparse
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,3 +28,11 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
     """numba's ``intrinsic``. Kernels call the result without the definition's first argument."""
     return extending.intrinsic(definition)
+
+
+def narrow_structure(graph: Sparse) -> tuple[Ints, Ints]:
+    """``indptr`` and ``indices`` in one unsigned type: kernels compile once and never wrap."""
+    return (
+        graph.indptr.astype(np.int32, copy=False).view(np.uint32),
+        graph.indices.astype(np.int32, copy=False).view(np.uint32),
+    )

@@ -9,8 +9,8 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "sslkit"
 # A part may import itself, and the parts of earlier layers. "sslkit" is the public names.
 LAYERS = [
-    {"arrays", "cluster", "compiling", "files", "limits"},
-    {"parallel"},
+    {"arrays", "cluster", "files", "limits"},
+    {"compiling", "parallel"},
     {"solvers"},
     {"graphs"},
     {"estimators"},

@@ -8,7 +8,7 @@ from sslkit.estimators.base import GraphClassifier
 from sslkit.estimators.parameters import require_choice, require_count, require_positive
 from sslkit.graphs import affinity
 from sslkit.graphs.linear_neighbourhoods import reconstruction_weights
-from sslkit.graphs.neighbours import Neighbours
+from sslkit.graphs.search import Neighbours
 
 _GAUSSIAN = ("auto", "gaussian")
 

@@ -19,7 +19,7 @@ from sslkit.estimators.ordering import canonical_order
 from sslkit.estimators.parameters import require_workers
 from sslkit.estimators.probabilities import balancing_factors, read_prior, to_probabilities
 from sslkit.graphs.affinity import self_tuning, symmetrise
-from sslkit.graphs.neighbours import Neighbours, NeighbourSearch
+from sslkit.graphs.search import Neighbours, NeighbourSearch
 from sslkit.limits import refuse_extreme, refuse_past
 from sslkit.solvers.traversal import reached_from
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from sslkit.arrays import Floats, Mask
 from sslkit.estimators.affinity_base import AffinityClassifier
-from sslkit.solvers.laplacian import solve_laplacian
+from sslkit.solvers.linear import solve_laplacian
 
 
 class GFHF(AffinityClassifier):

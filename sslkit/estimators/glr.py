@@ -5,7 +5,7 @@ from typing import Any
 from sslkit.arrays import Floats, Mask
 from sslkit.estimators.affinity_base import AffinityClassifier
 from sslkit.estimators.parameters import require_positive
-from sslkit.solvers.laplacian import solve_laplacian
+from sslkit.solvers.linear import solve_laplacian
 
 
 class GLR(AffinityClassifier):

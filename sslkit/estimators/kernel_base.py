@@ -6,7 +6,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sslkit.arrays import Floats, Ints, Mask
 from sslkit.estimators.base import GraphClassifier
 from sslkit.estimators.parameters import require_positive
-from sslkit.graphs.neighbours import NeighbourSearch
+from sslkit.graphs.search import NeighbourSearch
 from sslkit.limits import refuse_past
 from sslkit.parallel import row_blocks
 from sslkit.solvers.deformed_kernel import DeformedKernel

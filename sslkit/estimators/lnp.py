@@ -9,7 +9,7 @@ from sslkit.arrays import Floats, Mask, Sparse
 from sslkit.estimators.base import GraphClassifier
 from sslkit.estimators.parameters import require_choice, require_count, require_positive
 from sslkit.graphs.linear_neighbourhoods import reconstruction_weights
-from sslkit.graphs.neighbours import Neighbours
+from sslkit.graphs.search import Neighbours
 from sslkit.solvers.linear import LinearSystem
 
 

@@ -10,13 +10,13 @@ from sslkit.estimators.parameters import require_choice, require_count, require_
 from sslkit.graphs.code_graph import code_graph, ridge_codes
 from sslkit.graphs.distinct import Copies
 from sslkit.graphs.metric import Metric, without_wild_rows
-from sslkit.graphs.neighbours import NeighbourSearch
+from sslkit.graphs.search import NeighbourSearch
 from sslkit.limits import refuse_past
 from sslkit.parallel import row_blocks, spread_rows
 from sslkit.solvers.leave_one_out import class_sources, contrasts, label_weights, leave_own_out
 from sslkit.solvers.mixture import Labels, first_beliefs, mixture_beliefs
 from sslkit.solvers.spreading import Spreading
-from sslkit.solvers.traversal import flood
+from sslkit.solvers.traversal import hops_from
 
 MAX_CLASSES = 2_000
 MAX_NEIGHBOURS = 500
@@ -190,7 +190,7 @@ def default_leak(graph: Sparse, rows: Ints, n_classes: int) -> float:
     Powers of two let similar label sets share one system.
     """
     n = graph.shape[0]
-    thinness = max(flood(graph, rows).hops.max() / (MIXED_HOPS * np.log(n + 1)), 1.0)
+    thinness = max(hops_from(graph, rows).max() / (MIXED_HOPS * np.log(n + 1)), 1.0)
     spare_labels = max(len(rows) - FEW_LABELS * n_classes, 0)
     leak = BASE_LEAK / thinness**2 + LEAK_PER_LABEL * spare_labels / n
     return BASE_LEAK * 2.0 ** round(np.log2(leak / BASE_LEAK))

@@ -17,7 +17,7 @@ from sslkit.graphs import regularisers
 from sslkit.graphs.concentration import concentration_index
 from sslkit.graphs.distinct import Copies
 from sslkit.graphs.feature_lines import FeatureLineCodes, feature_line_codes, refuse_all_lines
-from sslkit.graphs.neighbours import NeighbourSearch
+from sslkit.graphs.search import NeighbourSearch
 from sslkit.solvers import fixed_point
 from sslkit.solvers.linear import LinearSystem
 

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from sslkit.arrays import Floats, Sparse
-from sslkit.graphs.neighbours import Neighbours
+from sslkit.graphs.search import Neighbours
 from sslkit.parallel import BLOCK_ROWS, row_blocks
-from sslkit.solvers.laplacian import SMALLEST_WEIGHT
+from sslkit.solvers.linear import SMALLEST_WEIGHT
 
 # With a width of its own, a row's farthest neighbour gets the weight exp(-FALL_OFF).
 FALL_OFF = 4.0

@@ -4,13 +4,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sslkit.arrays import Floats, Ints, Sparse
-from sslkit.compiling import kernel
+from sslkit.compiling import kernel, narrow_structure
 from sslkit.graphs.affinity import symmetrise
 from sslkit.graphs.linear_neighbourhoods import local_grams, neighbourhood_blocks
-from sslkit.graphs.neighbours import Neighbours
+from sslkit.graphs.search import Neighbours
 from sslkit.parallel import row_blocks, spread_rows
 from sslkit.solvers.simplex import simplex_weights
-from sslkit.solvers.traversal import narrow_structure
 
 RIDGE = 0.5
 # A near copy would take a row's whole code, and the pair would leave the graph. So no neighbour

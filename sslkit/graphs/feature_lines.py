@@ -16,11 +16,16 @@ from sklearn.utils import check_array, check_scalar
 from sslkit.arrays import Floats, Ints, Sparse
 from sslkit.graphs.distance_table import Distances
 from sslkit.graphs.linear_neighbourhoods import local_grams, neighbourhood_blocks
-from sslkit.graphs.neighbours import NeighbourSearch
+from sslkit.graphs.search import NeighbourSearch
 from sslkit.limits import refuse_extreme, refuse_past
 from sslkit.parallel import row_blocks, spread
-from sslkit.solvers.simplex import PricingTable, SimplexCodes, solve_from_grams, solve_from_table
-from sslkit.solvers.simplex_kernels import BARRED
+from sslkit.solvers.simplex import (
+    BARRED,
+    PricingTable,
+    SimplexCodes,
+    solve_from_grams,
+    solve_from_table,
+)
 
 MAX_ROWS = 15_000
 MAX_CANDIDATES = 1_000

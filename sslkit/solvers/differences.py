@@ -3,9 +3,8 @@
 import numpy as np
 
 from sslkit.arrays import Floats, Ints, Sparse
-from sslkit.compiling import kernel
-from sslkit.solvers.lanes import LANES, LOOK_AHEAD, prefetch
-from sslkit.solvers.traversal import narrow_structure
+from sslkit.compiling import kernel, narrow_structure
+from sslkit.solvers.linear.lanes import LANES, LOOK_AHEAD, prefetch
 
 
 @kernel(fastmath={"contract", "reassoc"})

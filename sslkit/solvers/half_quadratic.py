@@ -17,8 +17,8 @@ from tqdm import tqdm
 from sslkit.arrays import Floats, Mask, Sparse
 from sslkit.parallel import BLOCK_ROWS, row_blocks
 from sslkit.solvers.differences import squared_differences
-from sslkit.solvers.elimination import DENSE_ROWS
-from sslkit.solvers.laplacian import SMALLEST_WEIGHT, LaplacianSolver
+from sslkit.solvers.linear import SMALLEST_WEIGHT, LaplacianSolver
+from sslkit.solvers.linear.elimination import DENSE_ROWS
 from sslkit.solvers.rounding import round_greedily
 
 

@@ -1,8 +1,7 @@
 """The greedy rounding of Yang et al.'s Algorithm 1, read so that their Theorem 2 holds."""
 
 from sslkit.arrays import Floats, Ints, Sparse
-from sslkit.compiling import kernel
-from sslkit.solvers.traversal import narrow_structure
+from sslkit.compiling import kernel, narrow_structure
 
 # A gain this small beside the terms that make it is rounding, and would let labels cycle.
 STRICT_GAIN = 1e-12

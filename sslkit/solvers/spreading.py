@@ -6,10 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from sslkit.arrays import Floats, Ints, Sparse
-from sslkit.solvers.aggregation import Network
-from sslkit.solvers.conjugate_gradients import conjugate_gradients
-from sslkit.solvers.linear import MAX_ITERATIONS, LinearSystem
-from sslkit.solvers.multigrid import Multigrid
+from sslkit.solvers.linear.aggregation import Network
+from sslkit.solvers.linear.conjugate_gradients import conjugate_gradients
+from sslkit.solvers.linear.multigrid import Multigrid
+from sslkit.solvers.linear.system import MAX_ITERATIONS, LinearSystem
 
 DIRECT_ROWS = 3_000
 # Past that size the residual falls only by this factor: more digits change almost no decision.

@@ -1,53 +1,33 @@
-"""Breadth-first search from many rows at once."""
-
-from typing import NamedTuple
+"""Breadth-first search from many rows at once, along the stored entries from row to column."""
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order
 
 from sslkit.arrays import Ints, Mask, Sparse
-from sslkit.compiling import kernel
 
 
-class Flood(NamedTuple):
-    """For each row, the position of its nearest seed and the hops to it; -1 if there is none."""
-
-    seed: Ints
-    hops: Ints
-
-
-@kernel()
-def _flood(indptr: Ints, indices: Ints, queue: Ints, n_seeds: int, seed: Ints, hops: Ints) -> None:
-    head, tail = 0, n_seeds
-    while head < tail:
-        row = queue[head]
-        head += 1
-        for entry in range(indptr[row], indptr[row + 1]):
-            neighbour = indices[entry]
-            if seed[neighbour] < 0:
-                seed[neighbour] = seed[row]
-                hops[neighbour] = hops[row] + 1
-                queue[tail] = neighbour
-                tail += 1
-
-
-def flood(graph: Sparse, seeds: Ints) -> Flood:
-    """Follow the stored entries of ``graph``, from row to column, out of distinct ``seeds``."""
-    queue, seed, hops = np.full((3, graph.shape[0]), -1, dtype=np.int32)
-    queue[: len(seeds)] = seeds
-    seed[seeds] = np.arange(len(seeds))
-    hops[seeds] = 0
-    _flood(*narrow_structure(graph), queue, len(seeds), seed, hops)
-    return Flood(seed, hops)
+def _search(graph: Sparse, sources: Ints) -> tuple[Ints, Ints]:
+    """The order of visits and each row's predecessor, from one extra row joined to the sources."""
+    n = graph.shape[0]
+    indices = np.concatenate([graph.indices, sources], dtype=np.int32)
+    indptr = np.append(graph.indptr, len(indices)).astype(np.int32)
+    # The search never reads the weights, so one number stands for them all.
+    ones = np.broadcast_to(1.0, len(indices))
+    return breadth_first_order(csr_array((ones, indices, indptr), shape=(n + 1, n + 1)), n)
 
 
 def reached_from(graph: Sparse, sources: Mask) -> Mask:
     """Mark the rows that some path leads to from a source."""
-    return flood(graph, np.flatnonzero(sources)).seed >= 0
+    return _search(graph, np.flatnonzero(sources))[1][:-1] >= 0
 
 
-def narrow_structure(graph: Sparse) -> tuple[Ints, Ints]:
-    """``indptr`` and ``indices`` in one unsigned type: kernels compile once and never wrap."""
-    return (
-        graph.indptr.astype(np.int32, copy=False).view(np.uint32),
-        graph.indices.astype(np.int32, copy=False).view(np.uint32),
-    )
+def hops_from(graph: Sparse, sources: Ints) -> Ints:
+    """The fewest edges from one of the rows ``sources`` to each row; -1 if no path leads there."""
+    ancestor, root = _search(graph, sources)[1], graph.shape[0]
+    hops = (ancestor >= 0).astype(np.int32)
+    ancestor[ancestor < 0] = root
+    # Pointer jumping: each pass doubles the distance to the ancestor.
+    while (ancestor != root).any():
+        hops, ancestor = hops + hops[ancestor], ancestor[ancestor]
+    return hops[:-1] - 1

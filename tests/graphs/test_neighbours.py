@@ -5,8 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from sslkit import SizeLimitError
-from sslkit.graphs import neighbours
-from sslkit.graphs.neighbours import NeighbourSearch
+from sslkit.graphs.search import NeighbourSearch, neighbours
 
 
 def by_sorting(points, k, queries=None):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from sslkit.graphs.ranking import bounds_for_count
-from sslkit.graphs.tiles import Tiles
+from sslkit.graphs.search.quantised import Tiles
+from sslkit.graphs.search.ranking import bounds_for_count
 
 
 @pytest.mark.parametrize("n_features", [1, 7, 130])

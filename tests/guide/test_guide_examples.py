@@ -8,7 +8,7 @@ import pytest
 
 import sslkit
 from sslkit.estimators import base, robust
-from sslkit.graphs import neighbours
+from sslkit.graphs.search import neighbours
 
 ROOT = Path(__file__).parents[2]
 GUIDE = (ROOT / "book" / "estimators.md").read_text(encoding="utf-8")

@@ -15,7 +15,7 @@ from sslkit import feature_line_codes
 from sslkit.experiments.glr_mcc.tables import table_protocols
 from sslkit.experiments.runner import compute
 from sslkit.graphs import feature_lines
-from sslkit.graphs.neighbours import EXACT_ROWS, NeighbourSearch
+from sslkit.graphs.search import EXACT_ROWS, NeighbourSearch
 from sslkit.parallel import spread
 from sslkit.solvers.simplex import PricingTable
 

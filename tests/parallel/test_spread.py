@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from sslkit.graphs.neighbours import Neighbours
+from sslkit.graphs.search import Neighbours
 from sslkit.parallel import row_blocks, spread, spread_rows
 
 

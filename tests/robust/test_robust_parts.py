@@ -7,7 +7,7 @@ from scipy.stats import multivariate_normal
 from sslkit.graphs import code_graph as codes
 from sslkit.graphs.distinct import Copies
 from sslkit.graphs.metric import SHRINKAGE, Metric
-from sslkit.graphs.neighbours import NeighbourSearch
+from sslkit.graphs.search import NeighbourSearch
 from sslkit.reference import robust as reference
 from sslkit.solvers import mixture, spreading
 from sslkit.solvers.leave_one_out import class_sources, label_weights, leave_own_out

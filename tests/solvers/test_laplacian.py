@@ -5,8 +5,7 @@ from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 
 from sslkit import SizeLimitError
-from sslkit.solvers import elimination
-from sslkit.solvers.laplacian import solve_laplacian
+from sslkit.solvers.linear import elimination, solve_laplacian
 
 
 def chain(weights):

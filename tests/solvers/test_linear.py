@@ -3,8 +3,8 @@ import pytest
 from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 
-from sslkit.solvers import linear
 from sslkit.solvers.linear import LinearSystem
+from sslkit.solvers.linear import system as linear
 
 
 @pytest.mark.parametrize("symmetric", [False, True])

@@ -6,12 +6,11 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 from sklearn.neighbors import kneighbors_graph
 
-from sslkit.solvers import aggregation
-from sslkit.solvers.aggregation import Network, _thinned
-from sslkit.solvers.conjugate_gradients import conjugate_gradients
-from sslkit.solvers.lanes import Scratch, zeros
-from sslkit.solvers.laplacian import LaplacianSolver, solve_laplacian
-from sslkit.solvers.multigrid import Multigrid
+from sslkit.solvers.linear import LaplacianSolver, aggregation, solve_laplacian
+from sslkit.solvers.linear.aggregation import Network, _thinned
+from sslkit.solvers.linear.conjugate_gradients import conjugate_gradients
+from sslkit.solvers.linear.lanes import Scratch, zeros
+from sslkit.solvers.linear.multigrid import Multigrid
 
 
 def cloud(n, n_features):

@@ -8,8 +8,8 @@ from sslkit.graphs.affinity import self_tuning, symmetrise
 from sslkit.graphs.code_graph import ridge_codes
 from sslkit.graphs.feature_lines import feature_line_codes
 from sslkit.graphs.metric import Metric
-from sslkit.graphs.neighbours import NeighbourSearch
 from sslkit.graphs.regularisers import code_affinity
+from sslkit.graphs.search import NeighbourSearch
 
 
 class _Unwhitened(RobustPropagation):

@@ -11,7 +11,7 @@ import sslkit
 from sslkit.arrays import Floats, Ints
 from sslkit.datasets import first_per_class, hide_labels
 from sslkit.experiments.protocol import share_graph
-from sslkit.graphs.neighbours import NeighbourSearch
+from sslkit.graphs.search import NeighbourSearch
 
 N_FOLDS = 5
 # The paper's RBF kernel has σ = 0.5, which we read as exp(-d² / 2σ²).

@@ -6,7 +6,15 @@ import numpy as np
 
 from sslkit.arrays import Floats, Ints
 from sslkit.compiling import kernel
-from sslkit.solvers.lanes import LANES, LOOK_AHEAD, load, multiply_add, prefetch, repeat, store
+from sslkit.solvers.linear.lanes import (
+    LANES,
+    LOOK_AHEAD,
+    load,
+    multiply_add,
+    prefetch,
+    repeat,
+    store,
+)
 
 
 class Sweep(NamedTuple):

@@ -11,10 +11,10 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from sslkit.arrays import Floats, Sparse
-from sslkit.solvers.aggregation import Network
-from sslkit.solvers.conjugate_gradients import conjugate_gradients, iteration_counter
-from sslkit.solvers.multigrid import Multigrid
-from sslkit.solvers.traversal import flood
+from sslkit.solvers.linear.aggregation import Network
+from sslkit.solvers.linear.conjugate_gradients import conjugate_gradients, iteration_counter
+from sslkit.solvers.linear.multigrid import Multigrid
+from sslkit.solvers.traversal import hops_from
 
 RESIDUAL_TOLERANCE = 1e-9
 ITERATION_TOLERANCE = 1e-12
@@ -65,9 +65,19 @@ class LinearSystem:
         self.matrix: Any = matrix if isinstance(matrix, np.ndarray) else sparse.csr_array(matrix)
         self.symmetric, self._verbose = symmetric, verbose
 
-    def solve(self, rhs: Floats) -> Solution:
-        """Solve for ``rhs`` of shape (n,) or (n, c). Raises LinAlgError if that fails."""
+    def solve(self, rhs: Floats, *, rtol: float | None = None) -> Solution:
+        """Solve for ``rhs`` of shape (n,) or (n, c). Raises LinAlgError if that fails.
+
+        With ``rtol``, an iteration may stop once each column's residual has fallen by that factor.
+        """
         columns = np.asarray(rhs, dtype=float).reshape(len(rhs), -1)
+        if rtol is not None and self.symmetric and len(columns) > 3_000:
+            states = conjugate_gradients(self._multigrid, columns, verbose=self._verbose)
+            allowed = rtol * next(states).residuals
+            for state in islice(states, MAX_ITERATIONS):
+                if (state.residuals <= allowed).all():
+                    return Solution(state.values.reshape(rhs.shape), rtol)
+            raise np.linalg.LinAlgError(f"No convergence in {MAX_ITERATIONS:,} iterations.")
         values = self._method(columns.shape[1])(columns)
         size = np.abs(columns).max() + 1e-4 * self._norm * np.abs(values).max()
         residual = np.abs(self.matrix @ values - columns).max() / (size or 1.0)
@@ -93,7 +103,7 @@ class LinearSystem:
         pattern = sparse.csr_array(self.matrix)
         if not self.symmetric:
             pattern = (abs(pattern) + abs(pattern.T)).tocsr()
-        hops = flood(pattern, np.array([pattern.shape[0] // 2])).hops
+        hops = hops_from(pattern, np.array([pattern.shape[0] // 2]))
         widths = np.bincount(hops[hops >= 0])
         return bool(len(widths) >= THIN_LENGTH and widths.max() <= THIN_WIDTH)
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from sslkit.arrays import Floats, Ints
-from sslkit.graphs.ranking import TIE, keep_nearest, list_within
+from sslkit.graphs.search.ranking import TIE, keep_nearest, list_within
 
 MAX_TIED_CANDIDATES = 1_024
 # Coordinates are cut off here, in units of the data's spread, so that float32 squares stay finite.

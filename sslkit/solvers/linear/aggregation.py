@@ -6,11 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sslkit.arrays import Floats, Ints, Sparse
-from sslkit.compiling import kernel
+from sslkit.compiling import kernel, narrow_structure
 from sslkit.solvers.differences import squared_differences
-from sslkit.solvers.lanes import LANES
-from sslkit.solvers.sweeps import Sweep
-from sslkit.solvers.traversal import narrow_structure
+from sslkit.solvers.linear.lanes import LANES
+from sslkit.solvers.linear.sweeps import Sweep
 
 GROUP_ROWS = 16
 ROUNDS = 3

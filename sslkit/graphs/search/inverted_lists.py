@@ -11,9 +11,9 @@ import faiss
 import numpy as np
 
 from sslkit.arrays import Floats, Ints
-from sslkit.graphs.indexes import Candidates, Scan, as_columns, as_rows
-from sslkit.graphs.ranking import TIE, bounds_for_count
-from sslkit.graphs.tiles import Tiles
+from sslkit.graphs.search.exact import Candidates, Scan, as_columns, as_rows
+from sslkit.graphs.search.quantised import Tiles
+from sslkit.graphs.search.ranking import TIE, bounds_for_count
 from sslkit.parallel import row_blocks
 
 # The share of the true neighbours that may be lost. A sketch, if there is one, may take half.

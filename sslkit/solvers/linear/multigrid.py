@@ -9,11 +9,10 @@ import numpy as np
 from scipy.linalg import lapack
 
 from sslkit.arrays import Floats, Ints
-from sslkit.compiling import kernel
-from sslkit.solvers.aggregation import Merger, Network, coarsen
-from sslkit.solvers.lanes import Scratch
-from sslkit.solvers.sweeps import Sweep
-from sslkit.solvers.traversal import narrow_structure
+from sslkit.compiling import kernel, narrow_structure
+from sslkit.solvers.linear.aggregation import Merger, Network, coarsen
+from sslkit.solvers.linear.lanes import Scratch
+from sslkit.solvers.linear.sweeps import Sweep
 
 # The coarse levels of one matrix still serve another whose entries are within this factor.
 DRIFT = 10.0

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sslkit.arrays import Floats, Ints
-from sslkit.solvers.simplex_kernels import code_points
+from sslkit.solvers.simplex.kernels import code_points
 
 NEAREST_POOL = 64
 # Up to this many endpoints, pricing every line at every step beats choosing a pool.

@@ -8,13 +8,13 @@ from scipy.sparse import csr_array
 from sklearn.neighbors import NearestNeighbors
 
 from sslkit.arrays import Floats, Ints, Sparse
-from sslkit.graphs.indexes import Candidates, Scan, Tree
-from sslkit.graphs.ranking import TIE, rank_candidates
+from sslkit.graphs.search.exact import Candidates, Scan, Tree
+from sslkit.graphs.search.ranking import TIE, rank_candidates
 from sslkit.limits import refuse_past
 from sslkit.parallel import row_blocks, spread_rows
 
 if TYPE_CHECKING:
-    from sslkit.graphs.cells import Cells
+    from sslkit.graphs.search.inverted_lists import Cells
 
 TREE_FEATURES = 6
 EXACT_ROWS = 15_000
@@ -84,7 +84,9 @@ class NeighbourSearch:
 
     @cached_property
     def _cells(self) -> "Cells":
-        from sslkit.graphs.cells import Cells  # faiss is slow to import, and small fits skip it.
+        from sslkit.graphs.search.inverted_lists import (
+            Cells,  # faiss is slow to import, and small fits skip it.
+        )
 
         assert isinstance(self._exact, Scan)
         return Cells(self._exact)

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from sslkit.arrays import Floats, Ints
 from sslkit.compiling import kernel
-from sslkit.solvers.lanes import (
+from sslkit.solvers.linear.lanes import (
     LANES,
     Scratch,
     larger_magnitude,
@@ -19,7 +19,7 @@ from sslkit.solvers.lanes import (
     store,
     zeros,
 )
-from sslkit.solvers.multigrid import Multigrid
+from sslkit.solvers.linear.multigrid import Multigrid
 
 
 @kernel()

@@ -15,12 +15,12 @@ from scipy.sparse import csr_array
 
 from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.parallel import BLOCK_ROWS, row_blocks
-from sslkit.solvers.aggregation import Network
-from sslkit.solvers.conjugate_gradients import Iterate, conjugate_gradients
-from sslkit.solvers.elimination import DENSE_ROWS, eliminate
-from sslkit.solvers.lanes import Scratch
-from sslkit.solvers.linear import Solution, checked
-from sslkit.solvers.multigrid import Multigrid
+from sslkit.solvers.linear.aggregation import Network
+from sslkit.solvers.linear.conjugate_gradients import Iterate, conjugate_gradients
+from sslkit.solvers.linear.elimination import DENSE_ROWS, eliminate
+from sslkit.solvers.linear.lanes import Scratch
+from sslkit.solvers.linear.multigrid import Multigrid
+from sslkit.solvers.linear.system import Solution, checked
 from sslkit.solvers.traversal import reached_from
 
 ERROR_TOLERANCE = 1e-7
