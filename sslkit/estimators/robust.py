@@ -8,7 +8,7 @@ from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.estimators.base import GraphClassifier
 from sslkit.estimators.parameters import require_choice, require_count, require_positive
 from sslkit.graphs.code_graph import code_graph, ridge_codes
-from sslkit.graphs.distinct import Copies
+from sslkit.graphs.distinct import Duplicates
 from sslkit.graphs.metric import Metric, without_wild_rows
 from sslkit.graphs.search import NeighbourSearch
 from sslkit.limits import refuse_past
@@ -120,15 +120,18 @@ class RobustPropagation(GraphClassifier):
         return codes
 
     def _build_graph(self) -> Sparse:
-        self._copies = Copies.of(self._X)
+        self._copies = Duplicates.of(self._X)
         self._metric = self._learn_metric()
-        leaders = self._copies.leaders
-        blocks, shared = row_blocks(len(leaders), 2_000), (self._X, leaders, self._metric)
+        representatives = self._copies.representatives
+        blocks, shared = (
+            row_blocks(len(representatives), 2_000),
+            (self._X, representatives, self._metric),
+        )
         self._points = spread_rows(_placed, blocks, *shared, n_jobs=self.n_jobs)
         return self._copies.linked(self._link(self._search))
 
     def _learn_metric(self) -> Metric:
-        chosen = np.random.default_rng(0).permutation(self._copies.leaders)[:METRIC_ROWS]
+        chosen = np.random.default_rng(0).permutation(self._copies.representatives)[:METRIC_ROWS]
         sample = without_wild_rows(self._X[chosen])
         metric = Metric.of(sample)
         pilot = self._link(NeighbourSearch(metric(sample), n_jobs=self.n_jobs))
@@ -179,7 +182,7 @@ class RobustPropagation(GraphClassifier):
         points = self._metric(X)
         neighbours = self._search.query(self.n_neighbors, points)
         codes = ridge_codes(self._points, neighbours, points, n_jobs=self.n_jobs)
-        fitted = neighbours._replace(indices=self._copies.leaders[neighbours.indices])
+        fitted = neighbours._replace(indices=self._copies.representatives[neighbours.indices])
         return fitted.matrix(codes, len(self._scores)) @ self._scores
 
 

@@ -15,7 +15,7 @@ from sslkit.estimators.base import GraphClassifier
 from sslkit.estimators.parameters import require_choice, require_count, require_positive
 from sslkit.graphs import regularisers
 from sslkit.graphs.concentration import concentration_index
-from sslkit.graphs.distinct import Copies
+from sslkit.graphs.distinct import Duplicates
 from sslkit.graphs.feature_lines import FeatureLineCodes, feature_line_codes, refuse_all_lines
 from sslkit.graphs.search import NeighbourSearch
 from sslkit.solvers import fixed_point
@@ -204,7 +204,7 @@ class SANFSP(GraphClassifier):
 
     def _code(self, X: Floats, order: int, queries: Floats | None = None) -> FeatureLineCodes:
         copies = self._copies(X)
-        distinct = copies.of_leaders(X)
+        distinct = copies.distinct_rows(X)
         candidates, others = None, len(distinct) - (queries is None)
         if self.n_candidates is not None:
             build = partial(NeighbourSearch, distinct, n_jobs=self.n_jobs, verbose=self.verbose)
@@ -223,10 +223,12 @@ class SANFSP(GraphClassifier):
             return codes
         return copies.renumbered(codes if queries is not None else copies.shared(codes))
 
-    def _copies(self, X: Floats) -> Copies:
-        copies = self._cached("copies", lambda: Copies.of(X)) if X is self._X else Copies.of(X)
-        if len(copies.leaders) == 1:  # Then a row's copies are all that can code it.
-            return Copies(np.arange(len(X)), np.ones(len(X), dtype=int))
+    def _copies(self, X: Floats) -> Duplicates:
+        copies = (
+            self._cached("copies", lambda: Duplicates.of(X)) if X is self._X else Duplicates.of(X)
+        )
+        if len(copies.representatives) == 1:  # Then a row's copies are all that can code it.
+            return Duplicates(np.arange(len(X)), np.ones(len(X), dtype=int))
         return copies
 
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:

@@ -1,7 +1,7 @@
 """Groups of equal rows, and how graphs and codes of the distinct ones extend to them.
 
-A row's copy rebuilds it perfectly, so codes that may use copies cut each group of equal rows off
-from the rest of the graph.
+A duplicate reconstructs a row perfectly, so codes that may use duplicates cut each group of equal
+rows off from the rest of the graph.
 """
 
 from dataclasses import replace
@@ -15,17 +15,17 @@ from sslkit.graphs.affinity import symmetrise
 from sslkit.graphs.feature_lines import FeatureLineCodes
 
 
-class Copies(NamedTuple):
-    """Runs of equal rows: the first row of each, which is its leader, and their lengths."""
+class Duplicates(NamedTuple):
+    """Runs of equal rows: the first row of each, which represents it, and their lengths."""
 
-    leaders: Ints
+    representatives: Ints
     sizes: Ints
 
     @classmethod
-    def of(cls, X: Floats) -> "Copies":
-        """Group rows that are sorted so that a row's copies follow it, as an estimator's are."""
-        leaders = np.flatnonzero(np.r_[True, (X[1:] != X[:-1]).any(axis=1)])
-        return cls(leaders, np.diff(leaders, append=len(X)))
+    def of(cls, X: Floats) -> "Duplicates":
+        """Group rows that are sorted so that equal ones are adjacent, as an estimator's are."""
+        representatives = np.flatnonzero(np.r_[True, (X[1:] != X[:-1]).any(axis=1)])
+        return cls(representatives, np.diff(representatives, append=len(X)))
 
     @property
     def exist(self) -> bool:
@@ -33,45 +33,49 @@ class Copies(NamedTuple):
         return bool(self.sizes.max() > 1)
 
     def repeated(self, values: np.ndarray) -> np.ndarray:
-        """Give every row its leader's entry of ``values``."""
+        """Give every row its representative's entry of ``values``."""
         return np.repeat(values, self.sizes, axis=0) if self.exist else values
 
     def equalised(self, values: Floats, trusted: Mask) -> Floats:
         """Give equal rows one value: the mean of the ``trusted`` among them, or else of all."""
         if not self.exist:
             return values
-        counted = trusted | ~self.repeated(np.maximum.reduceat(trusted, self.leaders))
-        totals = np.add.reduceat(values * counted[:, None], self.leaders)
-        return self.repeated(totals / np.add.reduceat(counted, self.leaders)[:, None])
+        counted = trusted | ~self.repeated(np.maximum.reduceat(trusted, self.representatives))
+        totals = np.add.reduceat(values * counted[:, None], self.representatives)
+        return self.repeated(totals / np.add.reduceat(counted, self.representatives)[:, None])
 
     def linked(self, graph: Sparse) -> Sparse:
-        """Extend a graph on the leaders to their copies.
+        """Extend a graph on the representatives to their duplicates.
 
-        A copy hangs on its leader by one edge. A group's edges together are about as heavy as an
-        average row's, so that many copies do not slow a walk.
+        A duplicate hangs on its representative by one edge. A group's edges together are about as
+        heavy as an average row's, so that many duplicates do not slow a walk.
         """
         if not self.exist:
             return graph
         n_rows, edges = int(self.sizes.sum()), graph.tocoo()
-        weight = edges.data.sum() / len(self.leaders) or 1.0
-        rows = np.concatenate([self.leaders[edges.row], np.arange(n_rows)])
-        columns = np.concatenate([self.leaders[edges.col], self.repeated(self.leaders)])
+        weight = edges.data.sum() / len(self.representatives) or 1.0
+        rows = np.concatenate([self.representatives[edges.row], np.arange(n_rows)])
+        columns = np.concatenate(
+            [self.representatives[edges.col], self.repeated(self.representatives)]
+        )
         values = np.concatenate([edges.data, self.repeated(weight / self.sizes)])
         return symmetrise(csr_array((values, (rows, columns)), shape=(n_rows, n_rows)))
 
-    def of_leaders(self, X: Floats) -> Floats:
+    def distinct_rows(self, X: Floats) -> Floats:
         """The distinct rows of X."""
-        return X[self.leaders] if self.exist else X
+        return X[self.representatives] if self.exist else X
 
     def renumbered(self, codes: FeatureLineCodes) -> FeatureLineCodes:
-        """Codes over the leaders, as codes over all rows."""
+        """Codes over the representatives, as codes over all rows."""
         weights, shape = codes.weights, (len(codes.objective), int(self.sizes.sum()))
-        weights = csr_array((weights.data, self.leaders[weights.indices], weights.indptr), shape)
-        return replace(codes, weights=weights, endpoints=self.leaders[codes.endpoints])
+        weights = csr_array(
+            (weights.data, self.representatives[weights.indices], weights.indptr), shape
+        )
+        return replace(codes, weights=weights, endpoints=self.representatives[codes.endpoints])
 
     def shared(self, codes: FeatureLineCodes) -> FeatureLineCodes:
-        """Give every row its leader's code."""
-        group = self.repeated(np.arange(len(self.leaders)))
+        """Give every row its representative's code."""
+        group = self.repeated(np.arange(len(self.representatives)))
         n_lines = np.bincount(codes.point)
         point = np.repeat(np.arange(len(group)), n_lines[group])
         shifts = n_lines.cumsum()[group] - n_lines[group].cumsum()
@@ -85,3 +89,7 @@ class Copies(NamedTuple):
             codes.coefficients[lines],
             codes.shares[lines],
         )
+
+
+# Models pickled by 0.1.0 and 0.2.0 know the class by this name.
+Copies = Duplicates

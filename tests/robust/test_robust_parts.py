@@ -5,7 +5,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import multivariate_normal
 
 from sslkit.graphs import code_graph as codes
-from sslkit.graphs.distinct import Copies
+from sslkit.graphs.distinct import Duplicates
 from sslkit.graphs.metric import SHRINKAGE, Metric
 from sslkit.graphs.search import NeighbourSearch
 from sslkit.reference import robust as reference
@@ -50,7 +50,9 @@ def test_edges_are_cubed_paths_of_one_and_two_steps(monkeypatch):
 
 
 def test_copies_hang_on_their_leader():
-    graph = Copies.of(np.array([[1], [1], [1], [2]])).linked(sparse.csr_array([[0, 3.0], [3.0, 0]]))
+    graph = Duplicates.of(np.array([[1], [1], [1], [2]])).linked(
+        sparse.csr_array([[0, 3.0], [3.0, 0]])
+    )
     expected = [[0, 1, 1, 3], [1, 0, 0, 0], [1, 0, 0, 0], [3, 0, 0, 0]]
     np.testing.assert_array_equal(graph.toarray(), expected)
 
@@ -132,6 +134,6 @@ def test_a_mixture_step_is_bayes_rule_for_gaussians(monkeypatch):
 
 
 def test_equal_rows_take_the_mean_of_the_trusted_or_else_of_all():
-    copies = Copies.of(np.array([[0.0], [-0.0], [0.0], [1], [1], [2]]))
+    copies = Duplicates.of(np.array([[0.0], [-0.0], [0.0], [1], [1], [2]]))
     values = copies.equalised(np.array([[1.0], [9], [3], [4], [6], [7]]), np.isin(range(6), [0, 2]))
     assert values.ravel().tolist() == [2, 2, 2, 5, 5, 7]
