@@ -1,6 +1,7 @@
 """Graph-based semi-supervised learning, as scikit-learn estimators."""
 
-from sslkit.estimators.base import UnreachedRowsWarning
+from sslkit.estimators.affinity_base import default_zeta
+from sslkit.estimators.base import GraphClassifier, UnreachedRowsWarning
 from sslkit.estimators.gfhf import GFHF
 from sslkit.estimators.glr import GLR
 from sslkit.estimators.glr_mcc import GLRMCC
@@ -12,6 +13,7 @@ from sslkit.estimators.srlsc import SRLSC
 from sslkit.graphs.feature_lines import feature_line_codes
 from sslkit.limits import SizeLimitError
 from sslkit.model_selection import LabelledKFold
+from sslkit.solvers.linear import solve_laplacian
 
 __all__ = [
     "GFHF",
@@ -20,10 +22,13 @@ __all__ = [
     "LNP",
     "SANFSP",
     "SRLSC",
+    "GraphClassifier",
     "LabelledKFold",
     "LapRLS",
     "RobustPropagation",
     "SizeLimitError",
     "UnreachedRowsWarning",
+    "default_zeta",
     "feature_line_codes",
+    "solve_laplacian",
 ]

@@ -5,7 +5,13 @@ from scipy.sparse import csr_array
 
 from sslkit.arrays import Floats, Mask, Sparse
 from sslkit.estimators.base import GraphClassifier
-from sslkit.estimators.parameters import require_choice, require_count, require_positive
+from sslkit.estimators.networks import require_undirected
+from sslkit.estimators.parameters import (
+    require_choice,
+    require_count,
+    require_graph,
+    require_positive,
+)
 from sslkit.graphs import affinity
 from sslkit.graphs.linear_neighbourhoods import reconstruction_weights
 from sslkit.graphs.search import Neighbours
@@ -16,27 +22,27 @@ _GAUSSIAN = ("auto", "gaussian")
 class AffinityClassifier(GraphClassifier):
     """A classifier on symmetric, non-negative weights between near rows."""
 
-    _graph_parameters = ("graph", "weights", "n_neighbors", "radius", "width")
-    graph: str
+    graph_parameters = ("graph", "weights", "n_neighbors", "radius", "width", "metric")
     weights: str
-    n_neighbors: int
     radius: float | None
     width: float | None
 
     def _check_parameters(self) -> None:
-        require_choice("graph", self.graph, ("knn", "radius", "precomputed"))
+        require_graph(self.graph, ("knn", "radius", "precomputed"))
         require_choice("weights", self.weights, ("auto", "gaussian", "inverse", "linear"))
         require_count("n_neighbors", self.n_neighbors)
         require_positive("radius", self.radius, optional=True)
         require_positive("width", self.width, optional=True)
 
+    def _check_graph(self, graph: Sparse) -> None:
+        require_undirected(graph, type(self).__name__)
+
     def _build_graph(self) -> Sparse:
         if self.graph == "radius":
             return affinity.symmetrise(self._ball_weights())
-        neighbours = self._search.query(self.n_neighbors)
         if self.weights == "auto" and self.width is None:
-            own = neighbours.matrix(affinity.self_tuning(neighbours), len(self._X))
-            return affinity.balanced(own)
+            return super()._build_graph()
+        neighbours = self._search.query(self.n_neighbors)
         if self.weights in _GAUSSIAN:
             weights = affinity.gaussian_neighbours(neighbours, self.width)
         else:
@@ -78,7 +84,18 @@ class AffinityClassifier(GraphClassifier):
         # Only ratios matter for a new row, and these do not underflow far from the data.
         return affinity.gaussian(distances - distances.min(axis=1, keepdims=True), self.width**2)
 
-    def _smoothing(self, zeta: float | None, labelled: Mask) -> float:
-        """ζ. The default falls with the share of labels: few labels smooth into one flat guess."""
-        mean_degree = self._graph.data.sum() / len(labelled) or 1.0
-        return zeta or min(2.0, 10 * float(labelled.mean())) / mean_degree
+
+def default_zeta(graph: Sparse, labelled: Mask) -> float:
+    """GLR's default ζ: min(2, 10 x the labelled share of the rows) / the mean degree.
+
+    It falls with the share of labels, since few labels would smooth into one flat guess.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sslkit import default_zeta
+    >>> default_zeta(1 - np.eye(5), np.arange(5) < 2)
+    0.5
+    """
+    mean_degree = graph.sum() / len(labelled) or 1.0
+    return float(min(2.0, 10 * labelled.mean()) / mean_degree)

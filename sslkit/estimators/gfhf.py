@@ -25,11 +25,12 @@ class GFHF(AffinityClassifier):
     def __init__(
         self,
         *,
-        graph: str = "knn",
+        graph: Any = "knn",
         weights: str = "auto",
         n_neighbors: int = 10,
         radius: float | None = None,
         width: float | None = None,
+        metric: str = "euclidean",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -40,6 +41,7 @@ class GFHF(AffinityClassifier):
         self.n_neighbors = n_neighbors
         self.radius = radius
         self.width = width
+        self.metric = metric
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sslkit.arrays import Floats, Mask
-from sslkit.estimators.affinity_base import AffinityClassifier
+from sslkit.estimators.affinity_base import AffinityClassifier, default_zeta
 from sslkit.estimators.parameters import require_positive
 from sslkit.solvers.linear import solve_laplacian
 
@@ -53,11 +53,12 @@ class GLR(AffinityClassifier):
         self,
         zeta: float | None = None,
         *,
-        graph: str = "knn",
+        graph: Any = "knn",
         weights: str = "auto",
         n_neighbors: int = 10,
         radius: float | None = None,
         width: float | None = None,
+        metric: str = "euclidean",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -69,6 +70,7 @@ class GLR(AffinityClassifier):
         self.n_neighbors = n_neighbors
         self.radius = radius
         self.width = width
+        self.metric = metric
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs
@@ -79,5 +81,5 @@ class GLR(AffinityClassifier):
         require_positive("zeta", self.zeta, optional=True)
 
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
-        label_weights = labelled / self._smoothing(self.zeta, labelled)
+        label_weights = labelled / (self.zeta or default_zeta(self._graph, labelled))
         return solve_laplacian(self._graph, label_weights, targets, verbose=self.verbose).values

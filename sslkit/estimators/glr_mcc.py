@@ -3,7 +3,7 @@
 from typing import Any
 
 from sslkit.arrays import Floats, Mask
-from sslkit.estimators.affinity_base import AffinityClassifier
+from sslkit.estimators.affinity_base import AffinityClassifier, default_zeta
 from sslkit.estimators.parameters import require_choice, require_count, require_positive
 from sslkit.solvers.half_quadratic import maximise
 
@@ -57,11 +57,12 @@ class GLRMCC(AffinityClassifier):
         discrete: bool = False,
         max_iter: int = 50,
         tol: float = 1e-3,
-        graph: str = "knn",
+        graph: Any = "knn",
         weights: str = "auto",
         n_neighbors: int = 10,
         radius: float | None = None,
         width: float | None = None,
+        metric: str = "euclidean",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -77,6 +78,7 @@ class GLRMCC(AffinityClassifier):
         self.n_neighbors = n_neighbors
         self.radius = radius
         self.width = width
+        self.metric = metric
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs
@@ -96,7 +98,7 @@ class GLRMCC(AffinityClassifier):
             self._graph,
             targets,
             labelled,
-            zeta=self._smoothing(self.zeta, labelled),
+            zeta=self.zeta or default_zeta(self._graph, labelled),
             sigma=self.sigma,
             discrete=self.discrete,
             max_iter=self.max_iter,

@@ -5,7 +5,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 
 from sslkit.arrays import Floats, Ints, Mask
 from sslkit.estimators.base import GraphClassifier
-from sslkit.estimators.parameters import require_positive
+from sslkit.estimators.parameters import require_graph, require_positive
 from sslkit.graphs.search import NeighbourSearch
 from sslkit.limits import refuse_past
 from sslkit.parallel import row_blocks
@@ -31,6 +31,7 @@ class KernelClassifier(GraphClassifier):
         raise NotImplementedError
 
     def _check_parameters(self) -> None:
+        require_graph(self.graph, ("knn",))
         require_positive("smoothing", self.smoothing)
         require_positive("gamma_ambient", self.gamma_ambient)
         require_positive("kernel_width", self.kernel_width, optional=True)
@@ -44,7 +45,7 @@ class KernelClassifier(GraphClassifier):
         )
         super()._check_size(n_rows, n_features)
 
-    def _choose_kernel_width(self) -> None:
+    def _prepare(self) -> None:
         if self.kernel_width is not None:
             self.kernel_width_ = float(self.kernel_width)
             return
@@ -86,6 +87,8 @@ class KernelClassifier(GraphClassifier):
         return sizes > RESIDUAL_TOLERANCE * sizes.max()
 
     def _extend(self, X: Floats) -> Floats:
+        if self._replaces("solve"):  # Its scores need not be those of a kernel expansion.
+            return super()._extend(X)
         unreached = self.unreached_[self._order]
         scores = np.empty((len(X), len(self.classes_)))
         for block in row_blocks(len(X), QUERIES_PER_BLOCK):

@@ -4,6 +4,7 @@ from typing import Any
 
 from sslkit.arrays import Floats, Sparse
 from sslkit.estimators.kernel_base import KernelClassifier
+from sslkit.estimators.networks import require_undirected
 from sslkit.estimators.parameters import require_count, require_positive
 from sslkit.graphs import affinity
 
@@ -41,7 +42,7 @@ class LapRLS(KernelClassifier):
     ((6, 2), array([0, 2]))
     """
 
-    _graph_parameters = ("kernel_width", "n_neighbors", "width")
+    graph_parameters = ("graph", "kernel_width", "n_neighbors", "width", "metric")
 
     def __init__(
         self,
@@ -49,8 +50,10 @@ class LapRLS(KernelClassifier):
         *,
         gamma_ambient: float = 1e-5,
         kernel_width: float | None = None,
+        graph: Any = "knn",
         n_neighbors: int = 10,
         width: float | None = None,
+        metric: str = "euclidean",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -59,8 +62,10 @@ class LapRLS(KernelClassifier):
         self.smoothing = smoothing
         self.gamma_ambient = gamma_ambient
         self.kernel_width = kernel_width
+        self.graph = graph
         self.n_neighbors = n_neighbors
         self.width = width
+        self.metric = metric
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs
@@ -71,8 +76,10 @@ class LapRLS(KernelClassifier):
         require_count("n_neighbors", self.n_neighbors)
         require_positive("width", self.width, optional=True)
 
+    def _check_graph(self, graph: Sparse) -> None:
+        require_undirected(graph, type(self).__name__)
+
     def _build_graph(self) -> Sparse:
-        self._choose_kernel_width()
         neighbours = self._search.query(self.n_neighbors)
         weights = affinity.gaussian_neighbours(neighbours, self.width)
         return affinity.symmetrise(neighbours.matrix(weights, len(self._X)))

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array, eye_array
 
 from sslkit.arrays import Floats, Mask, Sparse
 from sslkit.estimators.base import GraphClassifier
-from sslkit.estimators.parameters import require_choice, require_count, require_positive
+from sslkit.estimators.parameters import require_choice, require_positive
 from sslkit.graphs.linear_neighbourhoods import reconstruction_weights
 from sslkit.graphs.search import Neighbours
 from sslkit.solvers.linear import LinearSystem
@@ -40,7 +40,7 @@ class LNP(GraphClassifier):
     array([0, 0, 0, 2, 2, 2])
     """
 
-    _graph_parameters = ("graph", "n_neighbors", "nonnegative", "ridge")
+    graph_parameters = ("graph", "n_neighbors", "nonnegative", "ridge", "metric")
 
     def __init__(
         self,
@@ -49,7 +49,8 @@ class LNP(GraphClassifier):
         alpha: float = 0.8,
         nonnegative: bool = True,
         ridge: float = 0.1,
-        graph: str = "knn",
+        graph: Any = "knn",
+        metric: str = "euclidean",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -60,17 +61,17 @@ class LNP(GraphClassifier):
         self.nonnegative = nonnegative
         self.ridge = ridge
         self.graph = graph
+        self.metric = metric
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs
         self.verbose = verbose
 
     def _check_parameters(self) -> None:
-        require_count("n_neighbors", self.n_neighbors)
+        super()._check_parameters()
         require_positive("alpha", self.alpha, below=1)
         require_choice("nonnegative", self.nonnegative, (False, True))
         require_positive("ridge", self.ridge)
-        require_choice("graph", self.graph, ("knn", "precomputed"))
 
     def _build_graph(self) -> Sparse:
         neighbours = self._search.query(self.n_neighbors)

@@ -37,5 +37,14 @@ def require_choice(name: str, value: Any, choices: Collection[Any]) -> None:
         raise ValueError(f"{name} must be one of {list(choices)}, got {value!r}.")
 
 
+def require_graph(value: Any, choices: Collection[str]) -> None:
+    """Require one of ``choices``, or a function that builds the graph."""
+    if not (callable(value) or isinstance(value, str) and value in choices):
+        shown = repr(value) if isinstance(value, str) else f"a {type(value).__name__}"
+        raise ValueError(
+            f"graph must be one of {list(choices)} or a function from rows to weights, got {shown}."
+        )
+
+
 def _is_whole(value: Any) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool)

@@ -69,7 +69,7 @@ class RobustPropagation(GraphClassifier):
     True
     """
 
-    _graph_parameters = ("graph", "n_neighbors")
+    graph_parameters = ("graph", "n_neighbors")
 
     def __init__(
         self,

@@ -81,7 +81,7 @@ class SANFSP(GraphClassifier):
     ((150, 3), True)
     """
 
-    _graph_parameters = ("n_candidates", "order")
+    graph_parameters = ("n_candidates", "order", "metric")
 
     def __init__(
         self,
@@ -96,6 +96,7 @@ class SANFSP(GraphClassifier):
         local_ridge: float = 1.0,
         local_threshold: float = 0.01,
         reject_below: float | None = None,
+        metric: str = "euclidean",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -111,6 +112,7 @@ class SANFSP(GraphClassifier):
         self.local_ridge = local_ridge
         self.local_threshold = local_threshold
         self.reject_below = reject_below
+        self.metric = metric
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs
@@ -142,9 +144,8 @@ class SANFSP(GraphClassifier):
         if self.rejected_.any():
             raise ValueError("M belongs to the whole graph: fit with reject_below=None.")
         moving = (self._given < 0) | (self.anchor == "all")
-        penalty = diags_array(moving.astype(float)) @ self._penalty(self._X, self._codes)
-        position = self._in_user_order(np.arange(len(moving)))
-        return regularisers.propagation_matrix(csr_array(penalty))[position][:, position]
+        penalty = diags_array(moving.astype(float)) @ self._penalty(self._X, self._graph_codes)
+        return self._between_user_rows(regularisers.propagation_matrix(csr_array(penalty)))
 
     @property
     def codes_(self) -> FeatureLineCodes:
@@ -154,7 +155,7 @@ class SANFSP(GraphClassifier):
         by_point = np.argsort(point, kind="stable")
         return replace(
             codes,
-            weights=self.graph_,
+            weights=self._between_user_rows(codes.weights),
             objective=self._in_user_order(codes.objective),
             gap=self._in_user_order(codes.gap),
             point=point[by_point],
@@ -198,8 +199,10 @@ class SANFSP(GraphClassifier):
             refuse_all_lines(n_rows)
         super()._check_size(n_rows, n_features)
 
-    def _build_graph(self) -> Sparse:
+    def _prepare(self) -> None:
         self._codes = self._code(self._X, self.order)
+
+    def _build_graph(self) -> Sparse:
         return self._codes.weights
 
     def _code(self, X: Floats, order: int, queries: Floats | None = None) -> FeatureLineCodes:
@@ -231,9 +234,19 @@ class SANFSP(GraphClassifier):
             return Duplicates(np.arange(len(X)), np.ones(len(X), dtype=int))
         return copies
 
-    def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
+    def _solved(self, targets: Floats, labelled: Mask) -> Floats:
         self._given = np.where(labelled, targets.argmax(axis=1), -1)
-        self._kept = kept = np.ones(len(labelled), dtype=bool)
+        self._kept = np.ones(len(labelled), dtype=bool)
+        self.rejected_ = ~self._kept
+        return super()._solved(targets, labelled)
+
+    @property
+    def _graph_codes(self) -> FeatureLineCodes:
+        """The codes, with the weights of a subclass that changed them."""
+        return replace(self._codes, weights=self._graph)
+
+    def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
+        kept = self._kept
         if self.reject_below is not None and not labelled.all():
             kept[~labelled] = self._concentration(self._X[~labelled]) >= self.reject_below
         self.rejected_ = self._in_user_order(~kept)
@@ -241,7 +254,7 @@ class SANFSP(GraphClassifier):
             local = (self.local_share, self.local_ridge, self.local_threshold)
             system = self._cached(
                 ("system", self.alpha, self.matrix, *local),
-                lambda: self._system(self._X, self._codes),
+                lambda: self._system(self._X, self._graph_codes),
             )
             return self._copies(self._X).equalised(self._solve(system, targets), labelled)
         X, scores = self._X[kept], np.empty_like(targets)

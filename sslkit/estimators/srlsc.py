@@ -40,7 +40,7 @@ class SRLSC(KernelClassifier):
     ((6, 2), array([0, 2]))
     """
 
-    _graph_parameters = ("kernel_width", "penalty", "coding")
+    graph_parameters = ("kernel_width", "penalty", "coding", "metric")
 
     def __init__(
         self,
@@ -50,6 +50,7 @@ class SRLSC(KernelClassifier):
         kernel_width: float | None = None,
         penalty: float = 0.2,
         coding: str = "kernel",
+        metric: str = "euclidean",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -60,6 +61,7 @@ class SRLSC(KernelClassifier):
         self.kernel_width = kernel_width
         self.penalty = penalty
         self.coding = coding
+        self.metric = metric
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs
@@ -71,7 +73,6 @@ class SRLSC(KernelClassifier):
         require_choice("coding", self.coding, ("kernel", "linear"))
 
     def _build_graph(self) -> Sparse:
-        self._choose_kernel_width()
         if self.coding == "linear":
             unit = normalize(self._X)
             return self._code(unit @ unit.T)

@@ -8,7 +8,9 @@ ESTIMATORS = [
     member
     for member in map(vars(sslkit).get, sslkit.__all__)
     if isinstance(member, type) and issubclass(member, GraphClassifier)
+    if member is not GraphClassifier
 ]
+NEED_FEATURES = {"LapRLS", "SRLSC", "SANFSP"}
 
 
 @pytest.fixture(params=ESTIMATORS, ids=lambda estimator: estimator.__name__)
@@ -17,7 +19,7 @@ def estimator(request):
 
 
 @pytest.fixture(
-    params=[estimator for estimator in ESTIMATORS if "graph" in estimator().get_params()],
+    params=[estimator for estimator in ESTIMATORS if estimator.__name__ not in NEED_FEATURES],
     ids=lambda estimator: estimator.__name__,
 )
 def graph_estimator(request):

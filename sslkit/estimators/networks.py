@@ -1,0 +1,128 @@
+"""Read a network that is given as a networkx graph, a list of edges or a matrix."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import check_array
+
+from sslkit.arrays import Sparse
+
+
+def is_networkx(network: Any) -> bool:
+    """Whether this is a networkx graph. networkx is not imported, and need not be installed."""
+    return any(kind.__module__.startswith("networkx.") for kind in type(network).__mro__)
+
+
+def read_network(network: Any, nodes: Any = None) -> Sparse:
+    """The weights of a network, as a square sparse array. Directions and self-loops are kept.
+
+    Parameters
+    ----------
+    network : networkx graph, edge list or square matrix
+        An edge list has a row (source, target) or (source, target, weight) for each edge. A
+        networkx edge weighs its ``"weight"``, or 1. Repeated edges add up.
+    nodes : int or sequence, optional
+        The number of nodes, or their names in the order of the rows. A networkx graph that is given
+        no names keeps the order of ``graph.nodes``; an edge list's nodes are then row numbers.
+    """
+    names = None if nodes is None or np.isscalar(nodes) else _index(nodes)
+    n_nodes = nodes if names is None else len(names)
+    if is_networkx(network):
+        weights = _from_networkx(network, _index(network) if names is None else names)
+    elif _is_edge_list(network, n_nodes):
+        weights = _from_edges(pd.DataFrame(network), names, n_nodes)
+    else:
+        weights = read_weights(network)
+    if weights.shape[0] != weights.shape[1]:
+        raise ValueError(f"A precomputed graph must be square, got shape {weights.shape}.")
+    if n_nodes is not None and weights.shape[0] != n_nodes:
+        raise ValueError(
+            f"The graph and the rows have inconsistent lengths: {weights.shape[0]} nodes and "
+            f"{n_nodes} rows or labels. Each node needs an entry, labelled or not."
+        )
+    return weights
+
+
+def read_weights(matrix: Any, *, signed: bool = False) -> Sparse:
+    """A copy of a matrix of finite weights, as a sparse array. Only ``signed`` allows negatives."""
+    checked = check_array(matrix, accept_sparse="csr", dtype=np.float64, input_name="graph")
+    weights = sparse.csr_array(checked, copy=True)
+    weights.sum_duplicates()
+    if not signed and weights.data.min(initial=0.0) < 0:
+        raise ValueError(
+            "Negative values in data: a graph holds affinities, and a negative weight would reward "
+            "neighbours for disagreeing. Clip them at zero."
+        )
+    return weights
+
+
+def require_undirected(graph: Sparse, method: str) -> None:
+    """Refuse weights that a solver for graph Laplacians would silently get wrong."""
+    lopsided = abs(graph - graph.T).max() > 1e-12 * abs(graph).max()
+    if lopsided or graph.min() < 0 or graph.diagonal().any():
+        raise ValueError(
+            f"{method} inherits a solve that needs symmetric, non-negative weights with a zero "
+            "diagonal. Build such a graph, or define solve for this one."
+        )
+
+
+def labels_by_node(network: Any, y: Any) -> Any:
+    """``y`` in the order of a networkx graph's nodes, if it is a dict or a Series by node."""
+    if not is_networkx(network) or not isinstance(y, Mapping | pd.Series):
+        return y
+    by_node = dict(y.items())
+    if strangers := [node for node in by_node if node not in network]:
+        if isinstance(y, pd.Series) and isinstance(y.index, pd.RangeIndex):
+            return y
+        raise ValueError(f"y names nodes that are not in the graph, such as {strangers[0]!r}.")
+    return [by_node.get(node) for node in network]
+
+
+def _index(nodes: Any) -> pd.Index:
+    index = pd.Index(list(nodes), tupleize_cols=False)
+    if index.has_duplicates:
+        raise ValueError(f"The node {index[index.duplicated()][0]!r} names more than one row.")
+    return index
+
+
+def _is_edge_list(network: Any, n_nodes: int | None) -> bool:
+    if sparse.issparse(network):
+        return False
+    first = network[0] if isinstance(network, list | tuple) and network else None
+    shape = np.shape(network) if first is None else (len(network), np.size(first))
+    # Two or three edges have the shape of a matrix, and are one only if there are as many nodes.
+    square = len(shape) == 2 and shape[0] == shape[1] and n_nodes in (None, shape[0])
+    return len(shape) == 2 and shape[1] in (2, 3) and not square
+
+
+def _from_networkx(graph: Any, names: pd.Index) -> Sparse:
+    edges = list(graph.edges(data="weight", default=1.0))
+    if not graph.is_directed():
+        edges += [(target, source, weight) for source, target, weight in edges if source != target]
+    return _from_edges(pd.DataFrame(edges, columns=range(3)), names, len(names))
+
+
+def _from_edges(edges: pd.DataFrame, names: pd.Index | None, n_nodes: int | None) -> Sparse:
+    ends = pd.concat([edges.iloc[:, 0], edges.iloc[:, 1]])
+    if names is None:
+        if not pd.api.types.is_numeric_dtype(ends):
+            raise ValueError(
+                "An edge list holds row numbers, or the index of y if y is a Series. For other "
+                "names, pass a networkx graph."
+            )
+        names = pd.RangeIndex(int(ends.max()) + 1 if n_nodes is None else n_nodes)
+    positions = names.get_indexer(pd.Index(ends, tupleize_cols=False))
+    if (positions < 0).any():
+        raise ValueError(
+            f"An edge names the node {ends.tolist()[positions.argmin()]!r}, which is not among the "
+            f"{len(names)} rows. An edge list has the columns source, target and, if any, weight."
+        )
+    try:
+        weights = edges.iloc[:, 2].to_numpy(float) if edges.shape[1] == 3 else np.ones(len(edges))
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"An edge's weight must be a number: {error}") from error
+    sources, targets = positions.astype(np.int32).reshape(2, -1)
+    return read_weights(sparse.coo_array((weights, (sources, targets)), shape=(len(names),) * 2))
