@@ -3,7 +3,7 @@
 from sslkit.estimators.affinity_base import default_zeta
 from sslkit.estimators.base import GraphClassifier, UnreachedRowsWarning
 from sslkit.estimators.gfhf import GFHF
-from sslkit.estimators.glr import GLR
+from sslkit.estimators.glr import GLR, solve_glr
 from sslkit.estimators.glr_mcc import GLRMCC
 from sslkit.estimators.laprls import LapRLS
 from sslkit.estimators.lnp import LNP
@@ -13,7 +13,6 @@ from sslkit.estimators.srlsc import SRLSC
 from sslkit.graphs.feature_lines import feature_line_codes
 from sslkit.limits import SizeLimitError
 from sslkit.model_selection import LabelledKFold
-from sslkit.solvers.linear import solve_laplacian
 
 __all__ = [
     "GFHF",
@@ -30,5 +29,5 @@ __all__ = [
     "UnreachedRowsWarning",
     "default_zeta",
     "feature_line_codes",
-    "solve_laplacian",
+    "solve_glr",
 ]

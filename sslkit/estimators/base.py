@@ -104,6 +104,8 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
     verbose: int = 0
     encoder_: TableEncoder | None = None
     _medians: pd.Series | None = None
+    _graph: Sparse
+    _shared: GraphCache
 
     def __init__(
         self,
@@ -148,7 +150,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         order, own = self._order, (self._graph, self._shared)
         graph = self._adopted(graph)
         self._check_graph(graph)
-        if (graph != self._graph).nnz:
+        if (graph - self._graph).count_nonzero():
             self._graph, self._shared = graph, GraphCache(len(order))
         try:
             return self._in_user_order(self._propagate(targets[order], labelled[order]))
@@ -473,7 +475,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         targets = np.zeros((len(codes), len(self.classes_)))
         targets[labelled, codes[labelled]] = 1.0
         self._scores = self._solved(targets, labelled)
-        unreached = ~self._scores.any(axis=1)
+        unreached = np.asarray(~self._scores.any(axis=1))
         if not self._replaces("solve"):
             unreached |= ~self._reached(labelled)
         if unreached.any():

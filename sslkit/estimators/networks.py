@@ -64,8 +64,8 @@ def require_undirected(graph: Sparse, method: str) -> None:
     lopsided = abs(graph - graph.T).max() > 1e-12 * abs(graph).max()
     if lopsided or graph.min() < 0 or graph.diagonal().any():
         raise ValueError(
-            f"{method} inherits a solve that needs symmetric, non-negative weights with a zero "
-            "diagonal. Build such a graph, or define solve for this one."
+            f"{method} needs symmetric, non-negative weights with a zero diagonal. For any other "
+            "graph, define solve in a subclass."
         )
 
 

@@ -35,8 +35,8 @@ def in_metric(rows: Any, metric: str) -> Any:
     lengths = row_norms(rows)[:, None]
     # A row of zeros gets a direction of its own. At the origin it would be everyone's neighbour.
     empty = (lengths == 0).astype(rows.dtype)
-    if sparse.issparse(rows):
-        unit = sparse.csr_array(sparse.hstack([rows, sparse.csr_array(empty)], format="csr"))
+    if not isinstance(rows, np.ndarray):
+        unit: Any = sparse.hstack([rows, sparse.csr_array(empty)], format="csr")
         unit.data /= np.repeat(lengths + empty, np.diff(unit.indptr))
         return unit
     stacked = np.hstack([rows, empty])

@@ -19,7 +19,7 @@ from sslkit import (
     SRLSC,
     GraphClassifier,
     LapRLS,
-    solve_laplacian,
+    solve_glr,
 )
 
 pytestmark = pytest.mark.filterwarnings("ignore::sslkit.UnreachedRowsWarning")
@@ -34,7 +34,7 @@ class HuberGLR(GraphClassifier):
     def solve(self, graph, targets, labelled):
         self.trust_ = labelled * 1.0
         for _ in range(60):
-            scores = solve_laplacian(graph, self.trust_ / self.zeta, targets).values
+            scores = solve_glr(graph, targets, self.trust_, self.zeta)
             misfit = np.linalg.norm(scores - targets, axis=1)
             self.trust_ = labelled * self.delta / np.maximum(misfit, self.delta)
         return scores
