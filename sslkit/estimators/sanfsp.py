@@ -21,7 +21,7 @@ from sslkit.graphs.search import NeighbourSearch
 from sslkit.solvers import fixed_point
 from sslkit.solvers.linear import LinearSystem
 
-MATRICES = ("affinity", "reconstruction", "subspace", "codes")
+MATRICES = ("affinity", "reconstruction", "subspace", "codes", "normalised")
 
 
 class SANFSP(GraphClassifier):
@@ -44,10 +44,11 @@ class SANFSP(GraphClassifier):
         way, equal rows count as one: they share a code and their scores.
     alpha : float
         Between 0 and 1: the larger, the further a label spreads. Eq. 14's μ is 2(1 - α)/α.
-    matrix : {"affinity", "reconstruction", "subspace", "codes"}
+    matrix : {"affinity", "reconstruction", "subspace", "codes", "normalised"}
         The M. "reconstruction" is A + A' - A'A, and minimises Eq. 12. "subspace" minimises Eq. 13.
         "codes" is A itself. All three can have negative edges. "affinity" is not in the paper, and
-        has none: it holds the clipped and squared codes, normalised by degree.
+        has none: it holds the clipped and squared codes, normalised by degree. "normalised" has
+        none either: it is the first with its diagonal and negative edges dropped, normalised so.
     anchor : {"labelled", "all"}
         "all" is Eq. 14, which draws every row towards its row of Y. "labelled" is not in the
         paper: it holds the labelled rows at their labels, so a large class cannot outvote them.
@@ -291,6 +292,8 @@ class SANFSP(GraphClassifier):
             penalty = regularisers.subspace_laplacian(codes)
         elif self.matrix == "reconstruction":
             penalty = regularisers.reconstruction_laplacian(codes.weights)
+        elif self.matrix == "normalised":
+            penalty = regularisers.normalised_laplacian(regularisers.positive_edges(codes.weights))
         elif self.matrix == "affinity":
             penalty = regularisers.normalised_laplacian(regularisers.code_affinity(codes.weights))
         else:

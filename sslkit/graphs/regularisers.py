@@ -27,6 +27,12 @@ def subspace_laplacian(codes: FeatureLineCodes) -> Sparse:
     return csr_array(misfit.T @ diags_array(codes.shares) @ misfit)
 
 
+def positive_edges(A: Sparse) -> Sparse:
+    """The appendix's W: A + A' - A'A with a zero diagonal, here without its negative edges."""
+    W = -reconstruction_laplacian(A)
+    return csr_array((W - diags_array(W.diagonal())).maximum(0))
+
+
 def code_affinity(A: Sparse) -> Sparse:
     """Not in the paper: clip the codes to [0, 1], add each pair's two weights, and square the sum.
 
