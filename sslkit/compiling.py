@@ -1,22 +1,35 @@
 """The one way in which kernels are compiled."""
 
+import re
+import sys
 from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
+from inspect import getsource
 from typing import Any, TypeVar
 
 import numpy as np
-from numba import extending, njit
+from numba import config, extending, njit
 
 from sslkit.arrays import Ints, Sparse
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Lets sums run in vector registers. Unlike ``fastmath=True``, it keeps infinities meaningful.
+VECTORISED: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
 
-def kernel(**options: Any) -> Callable[[Function], Function]:
-    """Compile with numba, free of the GIL, and keep the code on disk for the next process."""
+
+def kernel(*, allocates: bool = True, **options: Any) -> Callable[[Function], Function]:
+    """Compile with numba, free of the GIL, and keep the code on disk for the next process.
+
+    A kernel that makes no arrays needs no reference counts, and compiles and runs faster without.
+    """
     # No kernel is passed on as a function pointer, and that wrapper takes time to compile.
-    options |= {"nogil": True, "no_cfunc_wrapper": True}
+    options |= {"nogil": True, "no_cfunc_wrapper": True, "_nrt": allocates}
 
     def compiled(function: Function) -> Any:
+        # numba files the code under this name, and itself watches the kernel's own file only.
+        function.__qualname__ += "_" + _fingerprint(function.__module__)
         try:
             return njit(cache=True, **options)(function)
         except RuntimeError:  # A read-only install, run by a user with no writable home.
@@ -25,9 +38,25 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     return compiled
 
 
-def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
-    """numba's ``intrinsic``. Kernels call the result without the definition's first argument."""
-    return extending.intrinsic(definition)
+def inner(function: Function) -> Function:
+    """Compile a function that only kernels call, and that makes no arrays."""
+    unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    compiled: Any = njit(**VECTORISED, **unwrapped)(function)
+    return compiled
+
+
+def intrinsic(in_python: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """numba's ``intrinsic``, with the function that stands for it under ``NUMBA_DISABLE_JIT``."""
+    disabled = vars(config)["DISABLE_JIT"]
+    return lambda definition: in_python if disabled else extending.intrinsic(definition)
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """A hash of a module's source, and of all that it imports from this package."""
+    source = getsource(sys.modules[module])
+    imported = re.findall(r"^from (sslkit\.[\w.]+) import", source, re.MULTILINE)
+    return sha256("".join([source, *map(_fingerprint, imported)]).encode()).hexdigest()[:8]
 
 
 def narrow_structure(graph: Sparse) -> tuple[Ints, Ints]:

@@ -1,9 +1,13 @@
 """Every squared distance between rows, each accurate relative to its own size."""
 
+from typing import Any
+
 import numpy as np
 from scipy.spatial.distance import cdist
+from sklearn.utils.extmath import safe_sparse_dot
 
 from sslkit.arrays import Floats
+from sslkit.graphs.rows import Rows, squared_norms
 from sslkit.parallel import row_blocks, spread
 
 # Inner products lose digits on a pair this much closer, squared, than it is to the centre.
@@ -12,30 +16,38 @@ _STRIP_ROWS = 256
 
 
 class Distances:
-    """Measures squared distances to the rows of ``X``, in a ``unit`` that no pair exceeds."""
+    """Measures squared distances to the float64 rows ``X``, in a ``unit`` that no pair exceeds."""
 
-    def __init__(self, X: Floats) -> None:
-        self._rows, self._centre = X, X.mean(axis=0)
-        self._centred = X - self._centre
-        self._norms = np.einsum("ij,ij->i", self._centred, self._centred)
+    def __init__(self, X: Rows) -> None:
+        self._rows: Any = X
+        self._centre = X.mean(axis=0) if isinstance(X, np.ndarray) else None
+        self._centred = self._centring(X)
+        self._norms = squared_norms(self._centred)
         self.unit = float(4 * self._norms.max()) or 1.0
 
-    def from_points(self, points: Floats, stop: int | None = None) -> Floats:
+    def _centring(self, rows: Any) -> Any:
+        return rows if self._centre is None else rows - self._centre
+
+    def from_points(self, points: Rows, stop: int | None = None) -> Floats:
         """The distances from each point to the rows before ``stop``."""
-        centred = points - self._centre
-        norms = np.einsum("ij,ij->i", centred, centred)[:, None] + self._norms[:stop]
-        squared = (-2 * centred) @ self._centred[:stop].T
+        centred = self._centring(points)
+        norms = squared_norms(centred)[:, None] + self._norms[:stop]
+        squared = safe_sparse_dot(-2 * centred, self._centred[:stop].T, dense_output=True)
         squared += norms
         norms *= _CANCELLING
-        for point, distances, close in zip(points, squared, squared < norms, strict=True):
+        for point, close in enumerate(squared < norms):
             rows = np.flatnonzero(close)
-            distances[rows] = cdist(point[None], self._rows[rows], "sqeuclidean")[0]
+            if isinstance(points, np.ndarray):
+                exact = cdist(points[point, None], self._rows[rows], "sqeuclidean")[0]
+            else:
+                exact = squared_norms(self._rows[rows] - points[np.full(len(rows), point)])
+            squared[point, rows] = exact
         squared /= self.unit
         return squared
 
     def table(self, n_jobs: int | None = None) -> Floats:
         """The symmetric table of distances between the rows."""
-        n = len(self._rows)
+        n = len(self._norms)
         blocks = row_blocks(n, _STRIP_ROWS)
         strips = spread(_lower_strip, blocks, self, n_jobs=n_jobs)
         table = np.empty((n, n))

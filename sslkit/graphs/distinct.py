@@ -5,7 +5,7 @@ rows off from the rest of the graph.
 """
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,6 +13,9 @@ from scipy.sparse import csr_array
 from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.graphs.affinity import symmetrise
 from sslkit.graphs.feature_lines import FeatureLineCodes
+from sslkit.graphs.rows import Rows
+
+AnyRows = TypeVar("AnyRows", bound=Any)
 
 
 class Duplicates(NamedTuple):
@@ -22,10 +25,10 @@ class Duplicates(NamedTuple):
     sizes: Ints
 
     @classmethod
-    def of(cls, X: Floats) -> "Duplicates":
+    def of(cls, X: Rows) -> "Duplicates":
         """Group rows that are sorted so that equal ones are adjacent, as an estimator's are."""
-        representatives = np.flatnonzero(np.r_[True, (X[1:] != X[:-1]).any(axis=1)])
-        return cls(representatives, np.diff(representatives, append=len(X)))
+        representatives = np.flatnonzero(np.r_[True, (X[1:] != X[:-1]).sum(axis=1) > 0])
+        return cls(representatives, np.diff(representatives, append=X.shape[0]))
 
     @property
     def exist(self) -> bool:
@@ -61,7 +64,7 @@ class Duplicates(NamedTuple):
         values = np.concatenate([edges.data, self.repeated(weight / self.sizes)])
         return symmetrise(csr_array((values, (rows, columns)), shape=(n_rows, n_rows)))
 
-    def distinct_rows(self, X: Floats) -> Floats:
+    def distinct_rows(self, X: AnyRows) -> AnyRows:
         """The distinct rows of X."""
         return X[self.representatives] if self.exist else X
 

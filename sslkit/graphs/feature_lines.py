@@ -15,7 +15,8 @@ from sklearn.utils import check_array, check_scalar
 
 from sslkit.arrays import Floats, Ints, Sparse
 from sslkit.graphs.distance_table import Distances
-from sslkit.graphs.linear_neighbourhoods import local_grams, neighbourhood_blocks
+from sslkit.graphs.linear_neighbourhoods import local_grams, neighbourhood_blocks, stored_per_row
+from sslkit.graphs.rows import Rows, as_rows, like
 from sslkit.graphs.search import NeighbourSearch
 from sslkit.limits import refuse_extreme, refuse_past
 from sslkit.parallel import row_blocks, spread
@@ -92,7 +93,7 @@ def feature_line_codes(
 
     Parameters
     ----------
-    X : array of shape (n_rows, n_features)
+    X : array or sparse matrix of shape (n_rows, n_features)
     n_candidates : int, optional
         Use only the lines among each point's nearest rows, at most 1,000 of them. Time and
         memory then grow in proportion to the rows. By default all lines are used: time grows
@@ -162,17 +163,18 @@ def feature_line_codes(
     over_all = candidates is None and k == n_others
     _refuse_large(rows.shape[0], k, order, over_all)
 
-    rows = _dense(rows, "X")
-    points = rows if own else _dense(_checked_shape(queries, "queries", least_rows=1), "queries")
+    rows = points = as_rows(_checked_values(rows, "X"))
+    if not own:
+        points = like(_checked_values(queries, "queries"), rows)
     if points.shape[1] != rows.shape[1]:
         raise ValueError(f"queries has {points.shape[1]} features, but X has {rows.shape[1]}.")
 
     solve: Callable[..., SimplexCodes]
     shared: tuple[Any, ...]
     if over_all:
-        distances = Distances(rows)
+        distances = Distances(rows.astype(float, copy=False))
         table = PricingTable.of(distances.table(n_jobs))
-        new = None if own else (distances, points)
+        new = None if own else (distances, points.astype(float, copy=False))
         solve, shared = _code_over_all, (table, distances.unit, new, rows.shape[1])
         block_rows = min(_BLOCK_ROWS, _BLOCK_LINES // k ** min(order, 2))
     else:
@@ -180,12 +182,12 @@ def feature_line_codes(
             search = NeighbourSearch(rows, n_jobs=n_jobs, verbose=verbose)
             candidates = search.query(k, None if own else points).indices
         else:
-            _check_candidates(np.asarray(candidates), len(points), len(rows), own)
+            _check_candidates(np.asarray(candidates), points.shape[0], rows.shape[0], own)
         solve, shared = _code_among_candidates, (rows, points, candidates)
-        block_rows = neighbourhood_blocks(np.asarray(candidates), rows.shape[1])[0].stop
+        block_rows = neighbourhood_blocks(np.asarray(candidates), stored_per_row(rows))[0].stop
     if order > 2:
         block_rows = min(block_rows, _BLOCK_FLATS // max(1, comb(k, order)))
-    blocks = row_blocks(len(points), max(1, block_rows))
+    blocks = row_blocks(points.shape[0], max(1, block_rows))
     parts = spread(
         solve, blocks, *shared, order, tol, n_jobs=n_jobs, verbose=verbose, description="Codes"
     )
@@ -205,9 +207,8 @@ def _checked_shape(X: Any, name: str, least_rows: int) -> Any:
     )
 
 
-def _dense(X: Any, name: str) -> Floats:
-    rows = X if isinstance(X, np.ndarray) else X.toarray()
-    rows = check_array(rows, dtype=np.float64, order="C", input_name=name)
+def _checked_values(X: Any, name: str) -> Rows:
+    rows = check_array(X, accept_sparse="csr", dtype=[np.float64, np.float32], input_name=name)
     refuse_extreme(rows, name, queries=name == "queries")
     return rows
 
@@ -249,7 +250,7 @@ def _code_over_all(
     block: slice,
     table: PricingTable,
     unit: float,
-    new: tuple[Distances, Floats] | None,
+    new: tuple[Distances, Rows] | None,
     n_features: int,
     order: int,
     tol: float,
@@ -267,7 +268,7 @@ def _code_over_all(
 
 
 def _code_among_candidates(
-    block: slice, X: Floats, points: Floats, candidates: Ints, order: int, tol: float
+    block: slice, X: Rows, points: Rows, candidates: Ints, order: int, tol: float
 ) -> SimplexCodes:
     codes = solve_from_grams(local_grams(X, points[block], candidates[block]), order, tol)
     problem = codes.problem + block.start
@@ -284,13 +285,15 @@ def _fold(codes: SimplexCodes, n_points: int, n_rows: int) -> Sparse:
     return weights
 
 
-def _certified(codes: SimplexCodes, X: Floats, points: Floats, tol: float) -> FeatureLineCodes:
+def _certified(codes: SimplexCodes, X: Rows, points: Rows, tol: float) -> FeatureLineCodes:
     """Fold the codes, measure the delicate ones again from the features, and check each gap."""
-    weights = _fold(codes, len(points), len(X))
+    weights = _fold(codes, points.shape[0], X.shape[0])
     objective = np.maximum(codes.objective, 0)
     for i in np.unique(codes.problem[np.abs(codes.coefficients[:, 0]) > _LARGE_COEFFICIENT]):
         used = slice(weights.indptr[i], weights.indptr[i + 1])
-        residual = weights.data[used] @ (X[weights.indices[used]] - points[i])
+        endpoints = weights.indices[used]
+        offsets = X[endpoints].astype(float) - points[np.full(len(endpoints), i)]
+        residual = weights.data[used] @ offsets
         objective[i] = residual @ residual
     gap = np.clip(np.maximum(objective, codes.objective) - codes.lower_bound, 0, objective)
     short = ~(gap <= codes.allowed_gap)

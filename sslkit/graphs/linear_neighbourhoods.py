@@ -1,38 +1,91 @@
-"""Weights that rebuild each point from its neighbours, as in linear neighbourhood propagation."""
+"""Weights that reconstruct each point from its neighbours.
+
+References
+----------
+Roweis and Saul (2000), "Nonlinear dimensionality reduction by locally linear embedding".
+Wang and Zhang (2008), "Label propagation through linear neighborhoods".
+"""
 
 import numpy as np
 
 from sslkit.arrays import Floats, Ints
+from sslkit.compiling import kernel, narrow_structure
+from sslkit.graphs.rows import Rows, as_rows, like
 from sslkit.parallel import row_blocks, spread_rows
 from sslkit.solvers.simplex import simplex_weights
 
-_BLOCK_ROWS = 1_024
-_BLOCK_ENTRIES = 400_000
-_BLOCK_PRODUCTS = 1_000_000_000
+# A task holds a few megabytes and takes a fraction of a second, so that Ctrl-C is heard.
+_BLOCK_ROWS, _BLOCK_ENTRIES, _BLOCK_PRODUCTS = 1_024, 400_000, 1_000_000_000
+# This many offsets, 400 kB, stay in a core's own cache.
 _CACHED_ENTRIES = 50_000
+# An eigenvalue this far below the mean is within a few digits of the rounding in the Gram matrix.
 _SINGULAR = 1e-10
 
 
 def neighbourhood_blocks(indices: Ints, n_features: int) -> list[slice]:
-    """Cut the neighbourhoods into tasks of a few megabytes and a fraction of a second each."""
+    """Cut the neighbourhoods into tasks."""
     n_rows, k = indices.shape
     entries = min(_BLOCK_ENTRIES, _BLOCK_PRODUCTS // n_features)
     return row_blocks(n_rows, max(1, min(_BLOCK_ROWS, entries // k**2)))
 
 
-def local_grams(X: Floats, points: Floats, indices: Ints) -> Floats:
+def stored_per_row(X: Rows) -> int:
+    """The values that a row stores, on average."""
+    return max(1, X.size // X.shape[0])
+
+
+def local_grams(X: Rows, points: Rows, indices: Ints) -> Floats:
     """The (n, k, k) inner products of the offsets from each point to its neighbours in ``X``."""
     n, k = indices.shape
     grams = np.empty((n, k, k))
-    for rows in row_blocks(n, max(1, _CACHED_ENTRIES // (k * X.shape[1]))):
-        offsets = X.take(indices[rows], axis=0)
-        offsets -= points[rows, None, :]
-        np.matmul(offsets, offsets.transpose(0, 2, 1), out=grams[rows])
+    if not isinstance(X, np.ndarray):
+        assert not isinstance(points, np.ndarray)
+        rows, own = (*narrow_structure(X), X.data), (*narrow_structure(points), points.data)
+        _sparse_grams(*rows, *own, indices.astype(np.int32), np.zeros(X.shape[1]), grams)
+        return grams
+    for block in row_blocks(n, max(1, _CACHED_ENTRIES // (k * X.shape[1]))):
+        offsets = X.take(indices[block], axis=0).astype(float, copy=False)
+        offsets -= points[block, None, :]
+        np.matmul(offsets, offsets.transpose(0, 2, 1), out=grams[block])
     return grams
 
 
+@kernel(allocates=False, fastmath={"contract", "reassoc"})
+def _sparse_grams(
+    indptr: Ints,
+    columns: Ints,
+    values: Floats,
+    own_indptr: Ints,
+    own_columns: Ints,
+    own_values: Floats,
+    indices: Ints,
+    offset: Floats,
+    grams: Floats,
+) -> None:
+    """With one offset z = x_a - p written out in full, z·(x_b - p) reads only stored entries."""
+    for point in range(len(indices)):
+        first, last = own_indptr[point], own_indptr[point + 1]
+        for a in range(indices.shape[1]):
+            start, stop = indptr[indices[point, a]], indptr[indices[point, a] + 1]
+            for entry in range(start, stop):
+                offset[columns[entry]] = values[entry]
+            with_point = 0.0
+            for entry in range(first, last):
+                offset[own_columns[entry]] -= own_values[entry]
+                with_point += offset[own_columns[entry]] * own_values[entry]
+            for b in range(a + 1):
+                total = 0.0
+                for entry in range(indptr[indices[point, b]], indptr[indices[point, b] + 1]):
+                    total += offset[columns[entry]] * values[entry]
+                grams[point, a, b] = grams[point, b, a] = total - with_point
+            for entry in range(start, stop):
+                offset[columns[entry]] = 0.0
+            for entry in range(first, last):
+                offset[own_columns[entry]] = 0.0
+
+
 def _block_weights(
-    rows: slice, X: Floats, points: Floats, indices: Ints, nonnegative: bool, ridge: float
+    rows: slice, X: Rows, points: Rows, indices: Ints, nonnegative: bool, ridge: float
 ) -> Floats:
     grams = local_grams(X, points[rows], indices[rows])
     n, k, _ = grams.shape
@@ -49,9 +102,9 @@ def _block_weights(
 
 
 def reconstruction_weights(
-    X: Floats,
+    X: Rows,
     indices: Ints,
-    queries: Floats | None = None,
+    queries: Rows | None = None,
     nonnegative: bool = True,
     ridge: float = 1e-3,
     n_jobs: int | None = None,
@@ -61,11 +114,11 @@ def reconstruction_weights(
 
     Parameters
     ----------
-    X : array of shape (n_rows, n_features)
+    X : array or sparse matrix of shape (n_rows, n_features)
     indices : array of shape (n, k)
         The rows of ``X`` that neighbour each point.
     queries : array of shape (n, n_features), optional
-        The points to rebuild; by default the rows of ``X``.
+        The points to reconstruct; by default the rows of ``X``.
     nonnegative : bool
         Whether to require w ≥ 0.
     ridge : float
@@ -80,13 +133,13 @@ def reconstruction_weights(
     """
     if not 0 <= ridge < np.inf:
         raise ValueError(f"ridge must be a finite number, zero or more, got {ridge!r}.")
-    X = np.ascontiguousarray(X, dtype=float)
-    points = X if queries is None else np.asarray(queries, dtype=float)
-    if len(indices) != len(points):
-        raise ValueError(f"indices has {len(indices)} rows for {len(points)} points.")
+    X = as_rows(X)
+    points = X if queries is None else like(queries, X)
+    if len(indices) != points.shape[0]:
+        raise ValueError(f"indices has {len(indices)} rows for {points.shape[0]} points.")
     if indices.size == 0:
         return np.empty(indices.shape)
-    blocks = neighbourhood_blocks(indices, X.shape[1])
+    blocks = neighbourhood_blocks(indices, stored_per_row(X))
     shared = (X, points, indices, nonnegative, ridge)
     return spread_rows(
         _block_weights, blocks, *shared, n_jobs=n_jobs, verbose=verbose, description="Weights"

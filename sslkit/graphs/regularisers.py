@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
 
-from sslkit.arrays import Floats, Ints, Sparse
+from sslkit.arrays import Ints, Sparse
 from sslkit.graphs.feature_lines import FeatureLineCodes
+from sslkit.graphs.rows import Rows, compacted
 
 
 def reconstruction_laplacian(A: Sparse) -> Sparse:
@@ -61,12 +62,13 @@ def sparse_patches(A: Sparse, threshold: float) -> list[Ints]:
     return [np.concatenate([[row], others]) for row, others in enumerate(mates)]
 
 
-def local_laplacian(X: Floats, patches: Sequence[Ints], ridge: float) -> Sparse:
+def local_laplacian(X: Rows, patches: Sequence[Ints], ridge: float) -> Sparse:
     """Eq. 19 with centred patches: the summed cost of a ridge regression of F on each patch."""
     rows, columns, entries = [], [], []
     for patch in patches:
         size = len(patch)
-        centred = X[patch] - X[patch].mean(axis=0)
+        members = X[patch].astype(float) if isinstance(X, np.ndarray) else compacted(X[patch])
+        centred = members - members.mean(axis=0)
         centring = np.eye(size) - 1 / size
         # Centring commutes with the centred Gram matrix, so it is needed on one side only.
         block = ridge * np.linalg.solve(centred @ centred.T + ridge * np.eye(size), centring)
@@ -75,5 +77,5 @@ def local_laplacian(X: Floats, patches: Sequence[Ints], ridge: float) -> Sparse:
         entries.append(((block + block.T) / 2).ravel())
     return csr_array(
         (np.concatenate(entries), (np.concatenate(rows), np.concatenate(columns))),
-        shape=(len(X), len(X)),
+        shape=(X.shape[0], X.shape[0]),
     )

@@ -1,24 +1,28 @@
 """Nearest neighbours: exact where that is quick, approximate for many rows of many features."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.neighbors import NearestNeighbors
 
 from sslkit.arrays import Floats, Ints, Sparse
-from sslkit.graphs.search.exact import Candidates, Scan, Tree
-from sslkit.graphs.search.ranking import TIE, rank_candidates
+from sslkit.graphs.rows import Rows, as_rows, like
+from sslkit.graphs.search.brute_force import DenseScan, SparseScan
+from sslkit.graphs.search.inverted_lists import InvertedLists
+from sslkit.graphs.search.kd_tree import KDTree
+from sslkit.graphs.search.ranking import TIE, Candidates, nearest
 from sslkit.limits import refuse_past
 from sslkit.parallel import row_blocks, spread_rows
 
-if TYPE_CHECKING:
-    from sslkit.graphs.search.inverted_lists import Cells
-
+# With more features, a k-d tree visits most of its leaves.
 TREE_FEATURES = 6
+# Up to here brute force takes a few seconds at most, and the papers' sets all stay exact.
 EXACT_ROWS = 15_000
+# Their 3,840 true neighbours measure a recall of 97% to within about half a point.
 TUNING_ROWS = 384
+# Building and tuning inverted lists costs about as much as this many exact queries.
 FEW_QUERIES = 1_000
 MAX_EDGES = 200_000_000
 
@@ -42,64 +46,68 @@ class Index(Protocol):
     @property
     def block_rows(self) -> int: ...
 
-    def propose(self, queries: Floats, k: int) -> Candidates: ...
+    def propose(self, queries: Any, k: int, own: slice | None) -> Candidates:
+        """``own`` says which of the index's rows the queries are, if any."""
 
 
 class NeighbourSearch:
     """Finds the nearest of ``points``, an array of shape (n, d), by Euclidean distance.
 
-    The search is exact up to 15,000 rows, and at any size up to 6 features. Past that it is seeded
-    and approximate, with its effort tuned to find 97% of the true neighbours.
+    The rows may be float32 or sparse, and are not copied. The search is exact up to 15,000 rows,
+    and at any size for sparse rows or up to 6 features. Otherwise it is seeded and approximate,
+    with its effort tuned to find 97% of the true neighbours.
     """
 
-    def __init__(self, points: Floats, *, n_jobs: int | None = None, verbose: int = 0) -> None:
-        self.points = np.require(points, float, ["C", "W"])
+    def __init__(self, points: Rows, *, n_jobs: int | None = None, verbose: int = 0) -> None:
+        self.points: Any = as_rows(points)
         self.n_jobs, self.verbose = n_jobs, verbose
-        self._exact = (Tree if points.shape[1] <= TREE_FEATURES else Scan)(self.points)
+        self._trees: dict[bool, KDTree] = {}
         self._tuned: dict[int, Index] = {}
 
-    def query(self, k: int, queries: Floats | None = None) -> Neighbours:
+    def query(self, k: int, queries: Rows | None = None) -> Neighbours:
         """The k nearest rows, or all that there are. With no queries, those of each other row."""
-        among_themselves = queries is None
-        queries = self.points if queries is None else np.require(queries, float, ["C", "W"])
-        k = min(int(k), len(self.points) - among_themselves)
-        _refuse_many_edges(k * len(queries), "Lower n_neighbors.")
+        own = queries is None
+        rows = self.points if own else like(queries, self.points)
+        k, n_queries = min(int(k), self.points.shape[0] - own), rows.shape[0]
+        _refuse_many_edges(k * n_queries, "Lower n_neighbors.")
         if k == 0:
-            return Neighbours(np.empty((len(queries), 0), np.int32), np.empty((len(queries), 0)))
-        return self._ask(self._index(k), k, queries, among_themselves)
+            return Neighbours(np.empty((n_queries, 0), np.int32), np.empty((n_queries, 0)))
+        return self._ask(self._index(k, own), k, rows, own)
 
-    def nearest_once(self, queries: Floats) -> Ints:
+    def nearest_once(self, queries: Rows) -> Ints:
         """Each query's nearest row. A few queries do not repay building an approximate index."""
-        index = self._exact if len(queries) <= FEW_QUERIES else self._index(1)
-        return self._ask(index, 1, queries, False).indices[:, 0]
+        index = self._index(1, own=False, exact=queries.shape[0] <= FEW_QUERIES)
+        return self._ask(index, 1, like(queries, self.points), False).indices[:, 0]
 
-    def _index(self, k: int) -> Index:
-        if len(self.points) <= EXACT_ROWS or not isinstance(self._exact, Scan):
-            return self._exact
+    def _index(self, k: int, own: bool, exact: bool = False) -> Index:
+        n_rows, n_features = self.points.shape
+        if n_features <= TREE_FEATURES:
+            if own not in self._trees:
+                self._trees[own] = KDTree(self.points, own)
+            return self._trees[own]
+        if exact or n_rows <= EXACT_ROWS or isinstance(self._scan, SparseScan):
+            return self._scan
         if k not in self._tuned:
-            sample = np.random.default_rng(0).choice(len(self.points), TUNING_ROWS, replace=False)
-            true = self._ask(self._exact, k + 1, self.points[sample], False).indices
-            self._tuned[k] = self._cells.tuned(self.points, sample, true) or self._exact
+            sample = np.random.default_rng(0).choice(n_rows, TUNING_ROWS, replace=False)
+            true, distances = self._ask(self._scan, k + 1, self.points[sample], False)
+            tuned = self._lists.tuned(self.points, sample, true, distances[:, -1])
+            self._tuned[k] = tuned or self._scan
         return self._tuned[k]
 
     @cached_property
-    def _cells(self) -> "Cells":
-        from sslkit.graphs.search.inverted_lists import (
-            Cells,  # faiss is slow to import, and small fits skip it.
-        )
+    def _scan(self) -> DenseScan | SparseScan:
+        return (DenseScan if isinstance(self.points, np.ndarray) else SparseScan)(self.points)
 
-        assert isinstance(self._exact, Scan)
-        return Cells(self._exact)
+    @cached_property
+    def _lists(self) -> InvertedLists:
+        assert isinstance(self._scan, DenseScan)
+        return InvertedLists(self._scan, self.n_jobs)
 
-    def _ask(self, index: Index, k: int, queries: Floats, among_themselves: bool) -> Neighbours:
+    def _ask(self, index: Index, k: int, queries: Rows, own: bool) -> Neighbours:
         return spread_rows(
             _query_block,
-            row_blocks(len(queries), index.block_rows),
-            index,
-            self.points,
-            queries,
-            k,
-            among_themselves,
+            row_blocks(queries.shape[0], index.block_rows),
+            *(index, self.points, queries, k, own),
             n_jobs=self.n_jobs,
             verbose=self.verbose,
             description="Neighbours",
@@ -107,11 +115,14 @@ class NeighbourSearch:
 
     def within(self, radius: float) -> Sparse:
         """The squared distance of each pair of rows within ``radius``; zeros are stored."""
-        centred = self.points - self.points.mean(axis=0)
+        centred = self.points.astype(float)
+        if isinstance(centred, np.ndarray):
+            centred -= centred.mean(axis=0)
+        n_rows = centred.shape[0]
         search = NearestNeighbors(radius=radius * (1 + TIE), n_jobs=self.n_jobs).fit(centred)
-        sample = centred[:: max(1, len(centred) // 50)]
+        sample = centred[:: max(1, n_rows // 50)]
         found = search.radius_neighbors(sample, return_distance=False)
-        _refuse_many_edges(sum(map(len, found)) * len(centred) // len(sample), "Lower the radius.")
+        _refuse_many_edges(sum(map(len, found)) * n_rows // len(found), "Lower the radius.")
         pairs = csr_array(search.radius_neighbors_graph(mode="distance"))
         pairs.data **= 2
         return pairs
@@ -122,10 +133,9 @@ def _refuse_many_edges(count: int, alternative: str) -> None:
 
 
 def _query_block(
-    block: slice, index: Index, points: Floats, queries: Floats, k: int, skip_own: bool
+    block: slice, index: Index, points: Rows, queries: Rows, k: int, own: bool
 ) -> Neighbours:
     rows = queries[block]
-    own = np.arange(block.start, block.stop) if skip_own else np.full(len(rows), -1)
-    found = Neighbours(np.empty((len(rows), k), dtype=np.int32), np.empty((len(rows), k)))
-    rank_candidates(points, rows, *index.propose(rows, k + skip_own), own, *found)
-    return found
+    skipped = np.arange(block.start, block.stop) if own else np.full(rows.shape[0], -1)
+    candidates = index.propose(rows, k + own, block if own else None)
+    return Neighbours(*nearest(points, rows, candidates, k, skipped))

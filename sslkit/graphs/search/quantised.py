@@ -1,9 +1,14 @@
-"""Rows as 16-bit integers, and a scan that compares four queries with sixteen rows at a time.
+"""Inverted lists by scalar quantisation: blocks of sixteen rows, in 16-bit integers.
 
-A processor multiplies twice as many 16-bit integers as floats in one step. The distances stay in
-its registers unless one is among a query's best, so no table of them is written or read again.
-Each row is stored as its offset from a nearby centre, with a scale of its own, which keeps the
-error near 1e-5 of the offsets' squared length.
+A processor multiplies twice as many 16-bit integers as floats in one step. The scan compares four
+queries with one block at a time, and the distances stay in registers unless one is among a query's
+best. Each row is stored as its offset from its list's centre, with a scale of its own, which keeps
+the error near 1e-5 of the offsets' squared length.
+
+References
+----------
+André, Kermarrec and Le Scouarnec (2015), "Cache locality is not enough: high-performance nearest
+neighbor search with product quantization fast scan", for the interleaved blocks.
 """
 
 from typing import Any, NamedTuple
@@ -14,70 +19,69 @@ from numba import types
 from numba.core import cgutils
 
 from sslkit.arrays import Floats, Ints
-from sslkit.compiling import intrinsic, kernel
+from sslkit.compiling import inner, intrinsic, kernel
+from sslkit.solvers.selection import insert
 
 QUERIES, ROWS = 4, 16
 # Vectors of this length have products that fit in 32 bits.
 LENGTH = 32_000
-# An unsigned index spares numba its test for negative ones.
-ONE = np.uint64(1)
 
 
-class Tiles(NamedTuple):
-    """Cell c holds the tiles from ``starts[c]`` up to ``starts[c + 1]``."""
+class QuantisedLists(NamedTuple):
+    """List c holds the blocks from ``starts[c]`` up to ``starts[c + 1]``."""
 
-    centres: Floats  # (cells, features)
+    centres: Floats  # (lists, features)
     starts: Ints
-    rows: Ints  # (tiles, ROWS), padded with -1
-    codes: Ints  # (tiles, pairs of features, ROWS, 2)
-    measures: Floats  # (tiles, 2, ROWS): each offset's unit, and its squared length
+    rows: Ints  # (blocks, ROWS), padded with -1
+    codes: Ints  # (blocks, pairs of features, ROWS, 2)
+    measures: Floats  # (blocks, 2, ROWS): each offset's unit, and its squared length
 
     @classmethod
-    def of(cls, points: Floats, centres: Floats, cell: Ints) -> "Tiles":
-        """Pack float32 ``points``, each beside the others of its ``cell``."""
-        sizes = np.bincount(cell, minlength=len(centres))
+    def of(cls, points: Floats, centres: Floats, list_of: Ints) -> "QuantisedLists":
+        """Pack float32 ``points``, each in the list that ``list_of`` names."""
+        sizes = np.bincount(list_of, minlength=len(centres))
         starts = np.r_[0, np.cumsum(-(-sizes // ROWS))]
         rows = np.full((starts[-1], ROWS), -1, dtype=np.int32)
         codes = np.zeros((len(rows), (points.shape[1] + 1) // 2, ROWS, 2), dtype=np.int16)
         measures = np.zeros((len(rows), 2, ROWS), dtype=np.float32)
         measures[:, 1] = np.inf
         code = np.empty((1, points.shape[1]), dtype=np.int16)
-        _pack(points, centres, cell, starts * ROWS, rows, codes, measures, code)
+        _pack(points, centres, list_of, starts * ROWS, rows, codes, measures, code)
         return cls(centres, starts, rows, codes, measures)
 
     def scan(
-        self, queries: Floats, asking: Ints, cells: Ints, distances: Floats, found: Ints
+        self, queries: Floats, asking: Ints, probed: Ints, distances: Floats, found: Ints
     ) -> None:
-        """Merge the rows of ``cells[i]`` into the sorted best of query ``asking[i]``, for all i."""
-        visitors = asking[np.argsort(cells.astype(np.uint16), kind="stable")]
-        first_visitor = np.r_[0, np.bincount(cells, minlength=len(self.centres)).cumsum()]
+        """Merge the rows of ``probed[i]`` into the sorted best of query ``asking[i]``."""
+        by_list = asking[np.argsort(probed.astype(np.uint16), kind="stable")]
+        first_query = np.r_[0, np.bincount(probed, minlength=len(self.centres)).cumsum()]
         asked = np.zeros((QUERIES, 2 * self.codes.shape[1]), dtype=np.int16)
         # For each query: -2 units, the distance to beat less its squared offset, and that square.
         terms, table = np.zeros((3, QUERIES), np.float32), np.empty((QUERIES, ROWS), np.float32)
-        _scan(*self, queries, visitors, first_visitor, distances, found, asked, terms, table)
+        _scan(*self, queries, by_list, first_query, distances, found, asked, terms, table)
 
 
-@kernel(fastmath={"contract", "reassoc"}, error_model="numpy")
+@inner
 def _encode(
-    points: Floats, row: int, centres: Floats, cell: int, codes: Ints, place: Any
+    points: Floats, row: int, centres: Floats, centre: int, codes: Ints, place: Any
 ) -> tuple[np.float32, np.float32]:
     """Round a row's offset from a centre into ``codes[place]``. Returns its two measures."""
     squared = np.float32(0)
     for feature in range(points.shape[1]):
-        squared += (points[row, feature] - centres[cell, feature]) ** 2
+        squared += (points[row, feature] - centres[centre, feature]) ** 2
     unit = max(np.sqrt(squared) / np.float32(LENGTH), np.float32(1e-25))
     inverse = np.float32(1) / unit
     for feature in range(points.shape[1]):
-        offset = points[row, feature] - centres[cell, feature]
+        offset = points[row, feature] - centres[centre, feature]
         codes[place, feature] = np.int32(np.rint(offset * inverse))
     return unit, squared
 
 
-@kernel()
+@kernel(allocates=False)
 def _pack(
     points: Floats,
     centres: Floats,
-    cell: Ints,
+    list_of: Ints,
     next_slot: Ints,
     rows: Ints,
     codes: Ints,
@@ -85,23 +89,30 @@ def _pack(
     code: Ints,
 ) -> None:
     for row in range(len(points)):
-        tile, slot = divmod(next_slot[cell[row]], ROWS)
-        next_slot[cell[row]] += 1
-        unit, squared = _encode(points, row, centres, cell[row], code, np.int64(0))
-        rows[tile, slot], measures[tile, 0, slot], measures[tile, 1, slot] = row, unit, squared
+        block, slot = next_slot[list_of[row]] // ROWS, next_slot[list_of[row]] % ROWS
+        next_slot[list_of[row]] += 1
+        unit, squared = _encode(points, row, centres, list_of[row], code, np.int64(0))
+        rows[block, slot], measures[block, 0, slot], measures[block, 1, slot] = row, unit, squared
         for feature in range(points.shape[1]):
-            codes[tile, feature // 2, slot, feature % 2] = code[0, feature]
+            codes[block, feature // 2, slot, feature % 2] = code[0, feature]
 
 
-@intrinsic
-def _compare(
-    typing: Any, asked: Any, terms: Any, codes: Any, measures: Any, tile: Any, out: Any
-) -> Any:
-    """out[q, r] = ‖row r‖² + terms[0, q] unit[r] (asked[q] · row r), for one tile.
+def _compare_in_python(
+    asked: Ints, terms: Floats, codes: Ints, measures: Floats, block: int, out: Floats
+) -> int:
+    """out[q, r] = ‖row r‖² + terms[0, q] unit[r] (asked[q] · row r), for one block.
 
     Returns a bit for each entry, set where it is below ``terms[1, q]``.
     """
+    products = asked.astype(int) @ codes[block].transpose(0, 2, 1).reshape(-1, ROWS)
+    out[:] = measures[block, 1] + terms[0, :, None] * measures[block, 0] * products
+    return sum(1 << int(bit) for bit in np.flatnonzero(out < terms[1, :, None]))
 
+
+@intrinsic(_compare_in_python)
+def _compare(
+    typing: Any, asked: Any, terms: Any, codes: Any, measures: Any, block: Any, out: Any
+) -> Any:
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         word, single, step = ir.IntType(32), ir.FloatType(), values[4].type
         words, floats = ir.VectorType(word, ROWS), ir.VectorType(single, ROWS)
@@ -153,7 +164,7 @@ def _compare(
     return types.int64(asked, terms, codes, measures, types.intp, out), build
 
 
-@intrinsic
+@intrinsic(lambda bits: np.uint64((bits & -bits).bit_length() - 1))
 def _lowest_bit(typing: Any, bits: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.cttz(values[0], cgutils.true_bit)
@@ -161,7 +172,7 @@ def _lowest_bit(typing: Any, bits: Any) -> Any:
     return types.uint64(types.int64), build
 
 
-@kernel()
+@kernel(allocates=False)
 def _scan(
     centres: Floats,
     starts: Ints,
@@ -169,8 +180,8 @@ def _scan(
     codes: Ints,
     measures: Floats,
     queries: Floats,
-    visitors: Ints,
-    first_visitor: Ints,
+    by_list: Ints,
+    first_query: Ints,
     distances: Floats,
     found: Ints,
     asked: Ints,
@@ -178,27 +189,25 @@ def _scan(
     table: Floats,
 ) -> None:
     last = distances.shape[1] - 1
-    for cell in range(len(centres)):
-        for first in range(first_visitor[cell], first_visitor[cell + 1], QUERIES):
+    for centre in range(len(centres)):
+        for first in range(first_query[centre], first_query[centre + 1], QUERIES):
             for place in range(QUERIES):
                 terms[1, place] = -np.inf
-                if first + place < first_visitor[cell + 1]:
-                    query = visitors[first + place]
-                    unit, own = _encode(queries, query, centres, cell, asked, place)
+                if first + place < first_query[centre + 1]:
+                    query = by_list[first + place]
+                    unit, own = _encode(queries, query, centres, centre, asked, place)
                     terms[0, place], terms[2, place] = -2 * unit, own
                     terms[1, place] = distances[query, last] - own
-            for tile in range(starts[cell], starts[cell + 1]):
-                near = _compare(asked, terms, codes, measures, tile, table)
+            for block in range(starts[centre], starts[centre + 1]):
+                near = _compare(asked, terms, codes, measures, block, table)
                 while near:
                     bit = _lowest_bit(near)
                     near &= near - 1
                     who, slot = bit // np.uint64(ROWS), bit % np.uint64(ROWS)
                     if table[who, slot] < terms[1, who]:
-                        query, own = visitors[first + np.int64(who)], terms[2, who]
-                        distance, rank = table[who, slot] + own, np.uint64(last)
-                        while rank > 0 and distances[query, rank - ONE] > distance:
-                            distances[query, rank] = distances[query, rank - ONE]
-                            found[query, rank] = found[query, rank - ONE]
-                            rank -= ONE
-                        distances[query, rank], found[query, rank] = distance, rows[tile, slot]
+                        query, own = by_list[first + np.int64(who)], terms[2, who]
+                        distance, row = table[who, slot] + own, rows[block, slot]
+                        insert(
+                            distances[query], found[query], distance, row, distance
+                        )
                         terms[1, who] = distances[query, last] - own

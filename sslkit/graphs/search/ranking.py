@@ -1,113 +1,105 @@
-"""Kernels that pick each query's nearest rows, by exact distances and one rule for ties."""
+"""Rank each query's candidate neighbours by exact distances, with one rule for ties."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from sslkit.arrays import Floats, Ints
-from sslkit.compiling import kernel
+from sslkit.compiling import VECTORISED, kernel, narrow_structure
+from sslkit.graphs.rows import Rows
+from sslkit.solvers.selection import insert
 
 # Squared distances this close count as equal, and the lower index wins. Otherwise a change of
-# units or of dtype would choose between equally near rows by its rounding.
+# units or of dtype would choose between equally near rows by its rounding: 1e-7 in float32.
 TIE = 1e-5
-CHUNK = 64
-BISECTIONS = 128
 
 
-@kernel(fastmath={"contract", "reassoc"})
-def rank_candidates(
-    points: Floats,
-    queries: Floats,
-    starts: Ints,
-    candidates: Ints,
-    own: Ints,
-    indices: Ints,
-    distances: Floats,
+class Candidates(NamedTuple):
+    """Query q's candidates are ``rows[starts[q]:starts[q + 1]]``, in rising order."""
+
+    starts: Ints
+    rows: Ints
+
+    @classmethod
+    def from_table(cls, table: Ints) -> "Candidates":
+        """From one row of candidates a query, padded with -1."""
+        table = np.sort(table.astype(np.int32, copy=False), axis=1)
+        real = table >= 0
+        return cls(np.append(0, real.sum(axis=1).cumsum()), table[real])
+
+
+def squared_distances(points: Rows, queries: Rows, candidates: Candidates) -> Floats:
+    """From each query to each of its candidates, as sums of squared differences in float64."""
+    out = np.empty(len(candidates.rows))
+    if isinstance(points, np.ndarray):
+        assert isinstance(queries, np.ndarray)
+        _dense_distances(points, queries, *candidates, out)
+    else:
+        assert not isinstance(queries, np.ndarray)
+        own = *narrow_structure(queries), queries.data.astype(float, copy=False)
+        _sparse_distances(*narrow_structure(points), points.data, *own, *candidates, out)
+    return out
+
+
+def nearest(
+    points: Rows, queries: Rows, candidates: Candidates, k: int, skipped: Ints
+) -> tuple[Ints, Floats]:
+    """Each query's k nearest candidates but ``skipped[q]``, and their squared distances."""
+    shape = len(skipped), k
+    indices, distances = np.full(shape, -1, dtype=np.int32), np.full(shape, np.inf)
+    exact = squared_distances(points, queries, candidates)
+    _keep_nearest(*candidates, exact, skipped, indices, distances)
+    return indices, distances
+
+
+@kernel(allocates=False, **VECTORISED)
+def _dense_distances(
+    points: Floats, queries: Floats, starts: Ints, rows: Ints, out: Floats
 ) -> None:
-    """Fill ``indices`` and squared ``distances`` with each query's nearest candidates.
-
-    Query q has ``candidates[starts[q]:starts[q + 1]]``, in rising order; it skips ``own[q]``.
-    """
-    last = indices.shape[1] - 1
     for query in range(len(queries)):
-        for slot in range(last + 1):
-            indices[query, slot], distances[query, slot] = -1, np.inf
         for entry in range(starts[query], starts[query + 1]):
-            row = candidates[entry]
-            if row < 0 or row == own[query]:
-                continue
-            distance = 0.0
+            row, total = rows[entry], 0.0
             for feature in range(points.shape[1]):
-                distance += (points[row, feature] - queries[query, feature]) ** 2
-            slot = last + 1
-            while slot > 0 and distance * (1 + TIE) < distances[query, slot - 1]:
-                slot -= 1
-                if slot < last:
-                    indices[query, slot + 1] = indices[query, slot]
-                    distances[query, slot + 1] = distances[query, slot]
-            if slot <= last:
-                indices[query, slot], distances[query, slot] = row, distance
+                difference = np.float64(points[row, feature]) - queries[query, feature]
+                total += difference * difference
+            out[entry] = total
 
 
-@kernel()
-def _any_at_most(values: Floats, start: int, bound: float) -> bool:
-    """Test a chunk without branches, so that it runs in vector registers."""
-    if start + CHUNK > len(values):
-        return True
-    hits = False
-    for offset in range(CHUNK):
-        hits |= values[np.uint64(start + offset)] <= bound
-    return hits
+@kernel(allocates=False)
+def _sparse_distances(
+    indptr: Ints,
+    columns: Ints,
+    values: Floats,
+    query_indptr: Ints,
+    query_columns: Ints,
+    query_values: Floats,
+    starts: Ints,
+    rows: Ints,
+    out: Floats,
+) -> None:
+    """Merge the two rows' sorted columns."""
+    for query in range(len(starts) - 1):
+        for entry in range(starts[query], starts[query + 1]):
+            i, i_stop = np.int64(indptr[rows[entry]]), indptr[rows[entry] + 1]
+            j, j_stop = np.int64(query_indptr[query]), query_indptr[query + 1]
+            total = 0.0
+            while i < i_stop and j < j_stop:
+                left, right = columns[i] <= query_columns[j], query_columns[j] <= columns[i]
+                difference = left * values[i] - right * query_values[j]
+                total, i, j = total + difference * difference, i + left, j + right
+            for rest in range(i, i_stop):
+                total += np.float64(values[rest]) * values[rest]
+            for rest in range(j, j_stop):
+                total += query_values[rest] * query_values[rest]
+            out[entry] = total
 
 
-@kernel()
-def keep_nearest(table: Floats, queries: Ints, rows: Ints, distances: Floats, found: Ints) -> None:
-    """Merge a table of distances, from ``queries`` to ``rows``, into each query's sorted best."""
-    last = distances.shape[1] - 1
-    for position in range(len(queries)):
-        query, values = queries[position], table[position]
-        worst = distances[query, last]
-        for start in range(0, len(values), CHUNK):
-            if not _any_at_most(values, start, worst):
-                continue
-            for column in range(start, min(start + CHUNK, len(values))):
-                value = values[np.uint64(column)]
-                if value < worst:
-                    slot = last
-                    while slot > 0 and distances[query, slot - 1] > value:
-                        distances[query, slot] = distances[query, slot - 1]
-                        found[query, slot] = found[query, slot - 1]
-                        slot -= 1
-                    distances[query, slot], found[query, slot] = value, rows[column]
-                    worst = distances[query, last]
-
-
-@kernel()
-def list_within(table: Floats, bounds: Floats, starts: Ints, candidates: Ints) -> None:
-    """List the columns of each row of ``table`` that are at most that row's bound."""
-    count = 0
-    for query in range(len(table)):
-        starts[query], values = count, table[query]
-        for start in range(0, len(values), CHUNK):
-            if _any_at_most(values, start, bounds[query]):
-                for column in range(start, min(start + CHUNK, len(values))):
-                    if values[np.uint64(column)] <= bounds[query]:
-                        candidates[count] = column
-                        count += 1
-    starts[len(table)] = count
-
-
-@kernel()
-def bounds_for_count(table: Floats, count: int, lows: Floats, highs: Floats) -> None:
-    """Lower ``highs`` until ``count`` entries of each row are at most it; more if some tie.
-
-    Counting runs in vector registers, so bisection is several times quicker than selection.
-    """
-    for query in range(len(table)):
-        low, high, values = lows[query], highs[query], table[query]
-        for _ in range(BISECTIONS):
-            middle, below = np.float32(0.5) * (low + high), np.int32(0)
-            for column in range(len(values)):
-                below = np.int32(below + (values[column] <= middle))
-            low, high = (middle, high) if below < count else (low, middle)
-            if below == count:
-                break
-        highs[query] = high
+@kernel(allocates=False)
+def _keep_nearest(
+    starts: Ints, rows: Ints, exact: Floats, skipped: Ints, indices: Ints, distances: Floats
+) -> None:
+    for query in range(len(skipped)):
+        for entry in range(starts[query], starts[query + 1]):
+            rank_as = exact[entry] * (1 + TIE)
+            if rank_as < distances[query, -1] and rows[entry] != skipped[query]:
+                insert(distances[query], indices[query], exact[entry], rows[entry], rank_as)

@@ -69,7 +69,7 @@ def _call(builder: Any, name: str, *values: Any) -> Any:
     return builder.call(function, values)
 
 
-@intrinsic
+@intrinsic(print)
 def load(typing: Any, table: Any, row: Any, panel: Any) -> Any:
     """``table[row, 4 * panel : 4 * panel + 4]`` of a C-ordered float64 table."""
 
@@ -79,7 +79,7 @@ def load(typing: Any, table: Any, row: Any, panel: Any) -> Any:
     return _lanes(table, row, panel), build
 
 
-@intrinsic
+@intrinsic(print)
 def store(typing: Any, table: Any, row: Any, panel: Any, lanes: Any) -> Any:
     """The reverse of ``load``."""
 
@@ -89,7 +89,7 @@ def store(typing: Any, table: Any, row: Any, panel: Any, lanes: Any) -> Any:
     return types.void(table, row, panel, lanes), build
 
 
-@intrinsic
+@intrinsic(print)
 def repeat(typing: Any, number: Any) -> Any:
     """One number in every lane."""
 
@@ -102,7 +102,7 @@ def repeat(typing: Any, number: Any) -> Any:
     return _lanes(types.float64), build
 
 
-@intrinsic
+@intrinsic(print)
 def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c."""
 
@@ -112,7 +112,7 @@ def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     return _lanes(a, b, c), build
 
 
-@intrinsic
+@intrinsic(print)
 def larger_magnitude(typing: Any, best: Any, other: Any) -> Any:
     """max(best, abs(other))."""
 
@@ -122,7 +122,7 @@ def larger_magnitude(typing: Any, best: Any, other: Any) -> Any:
     return _lanes(best, other), build
 
 
-@intrinsic
+@intrinsic(print)
 def prefetch(typing: Any, table: Any, row: Any, panel: Any) -> Any:
     """Start to bring what ``load`` would read into cache."""
 

@@ -68,7 +68,7 @@ class _Corral(NamedTuple):
     work: Floats
 
 
-@intrinsic
+@intrinsic(min)
 def _least(context: Any, x: Any, y: Any) -> Any:
     """min(x, y) in the form that LLVM turns into a vector reduction."""
 
@@ -79,7 +79,7 @@ def _least(context: Any, x: Any, y: Any) -> Any:
     return x(x, x), generate
 
 
-@intrinsic
+@intrinsic(range)
 def _span(context: Any, start: Any, stop: Any) -> Any:
     """range(start, stop) without a sign, since a check for negative indices stops vectorising."""
 
