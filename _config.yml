@@ -49,7 +49,7 @@ sphinx:
     # A new version of any of these runs every notebook again. The provenance page lists them.
     notebook_packages:
       [sslkit, numpy, scipy, scikit-learn, numba, joblib, pandas, matplotlib, pillow, h5py,
-       faiss-cpu, openpyxl, cvxpy, clarabel, mpmath, papermill, ipykernel, myst-nb, jupyter-book]
+       openpyxl, cvxpy, clarabel, mpmath, papermill, ipykernel, myst-nb, jupyter-book]
     # Folders that one notebook depends on, beside the package and the data.
     notebook_reads: {performance: [benchmarks]}
     # Two notebooks run at a time. These start first, so that no long one is left for the end.

@@ -30,6 +30,4 @@ dependencies:
   - papermill>=2.6
   - pip
   - pip:
-      # pip does not recognise conda-forge's faiss, and would install a second one over it.
-      - faiss-cpu>=1.9
       - -e .[book]

@@ -17,6 +17,6 @@ def refuse_past(size: int, limit: int, *, what: str, alternative: str, unit: str
 
 def refuse_extreme(X: Any, name: str = "X", *, queries: bool = False) -> None:
     """Refuse values whose squares leave float64's range. ``queries`` may be tiny."""
-    size = max(X.max(), -X.min())
+    size = float(max(X.max(), -X.min()))
     if size > MAX_MAGNITUDE or (not queries and 0 < size < 1 / MAX_MAGNITUDE):
         raise ValueError(f"{name} reaches {size:.0e}, too extreme to square. Rescale it.")

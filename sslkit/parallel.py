@@ -79,18 +79,21 @@ def _results(
             results = (function(item, *shared) for item in items)
         else:
             arguments: Any = shared
-            if client := getattr(get_active_backend()[0], "client", None):
+            backend = get_active_backend()[0]
+            if client := getattr(backend, "client", None):
                 from sslkit.cluster import kept_by_workers
 
                 arguments = stack.enter_context(kept_by_workers(client, shared))
-            results = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")(
+            # joblib's multiprocessing backend can only hand over all the results together.
+            return_as = "generator" if backend.supports_return_generator else "list"
+            results = Parallel(n_jobs=n_jobs, prefer="threads", return_as=return_as)(
                 delayed(_call)(function, item, arguments) for item in items
             )
         yield tqdm(results, total=len(items), desc=description, disable=not verbose)
 
 
 def _call(function: Callable[..., Result], item: Any, shared: Any) -> Result:
-    # OpenMP's limit, which faiss and its BLAS follow, belongs to each thread.
+    # OpenMP's limit, which scikit-learn's estimators follow, belongs to each thread.
     openmp = _libraries(len(sys.modules)).select(user_api="openmp")
     with openmp.limit(limits=1), _one_blas_thread(), parallel_config(backend="sequential"):
         return function(item, *shared)

@@ -27,7 +27,8 @@ class Duplicates(NamedTuple):
     @classmethod
     def of(cls, X: Rows) -> "Duplicates":
         """Group rows that are sorted so that equal ones are adjacent, as an estimator's are."""
-        representatives = np.flatnonzero(np.r_[True, (X[1:] != X[:-1]).sum(axis=1) > 0])
+        differs: Any = X[1:] != X[:-1]
+        representatives = np.flatnonzero(np.r_[True, differs.sum(axis=1) > 0])
         return cls(representatives, np.diff(representatives, append=X.shape[0]))
 
     @property

@@ -45,7 +45,7 @@ def local_grams(X: Rows, points: Rows, indices: Ints) -> Floats:
         return grams
     for block in row_blocks(n, max(1, _CACHED_ENTRIES // (k * X.shape[1]))):
         offsets = X.take(indices[block], axis=0).astype(float, copy=False)
-        offsets -= points[block, None, :]
+        offsets -= np.asarray(points[block])[:, None]
         np.matmul(offsets, offsets.transpose(0, 2, 1), out=grams[block])
     return grams
 

@@ -3,7 +3,7 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
 from sslkit.arrays import Floats, Sparse
 
@@ -18,7 +18,8 @@ def as_rows(X: Any) -> Rows:
 
     Sparse rows stay sparse, unless dense ones would take hardly more memory.
     """
-    if issparse(X) and X.shape[1] > NARROW and X.nnz < DENSE_SHARE * X.shape[0] * X.shape[1]:
+    n_rows, n_columns = np.shape(X)
+    if hasattr(X, "nnz") and n_columns > NARROW and X.nnz < DENSE_SHARE * n_rows * n_columns:
         return _sparse(X)
     return _dense(X)
 
@@ -33,7 +34,7 @@ def _precision(X: Any) -> type:
 
 
 def _dense(X: Any) -> Floats:
-    X = X.toarray() if issparse(X) else np.asarray(X)
+    X = X.toarray() if hasattr(X, "nnz") else np.asarray(X)
     return np.require(X, _precision(X), ["C", "W"])
 
 
@@ -50,7 +51,7 @@ def squared_norms(rows: Rows) -> Floats:
     """Each row's squared length."""
     if isinstance(rows, np.ndarray):
         return np.einsum("ij,ij->i", rows, rows)
-    return rows.power(2).sum(axis=1)
+    return np.asarray(rows.power(2).sum(axis=1))
 
 
 def compacted(rows: Sparse) -> Floats:

@@ -1,5 +1,7 @@
 """Top-k selection by insertion, for kernels that meet their candidates one at a time."""
 
+from typing import Any
+
 import numpy as np
 
 from sslkit.arrays import Floats, Ints
@@ -7,7 +9,7 @@ from sslkit.compiling import inner
 
 
 @inner
-def insert(keys: Floats, items: Ints, key: float, item: int, rank_as: float) -> None:
+def insert(keys: Floats, items: Ints, key: float, item: Any, rank_as: float) -> None:
     """Put an item in a list sorted by key, before all keys above ``rank_as``. The last drops out.
 
     The caller has checked that ``rank_as`` is below the last key.

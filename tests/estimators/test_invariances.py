@@ -63,7 +63,12 @@ def test_the_size_of_a_block_does_not_change_the_result(monkeypatch, method):
     X, truth = make_blobs(400, 5, cluster_std=5.0, random_state=0)
     y = np.where(np.arange(400) < 30, truth, -1)
     whole = method().fit(X, y).scores_
-    for part in "graphs.affinity", "solvers.half_quadratic", "solvers.laplacian", "solvers.mixture":
+    for part in (
+        "graphs.affinity",
+        "solvers.half_quadratic",
+        "solvers.linear.laplacian",
+        "solvers.mixture",
+    ):
         monkeypatch.setattr(f"sslkit.{part}.BLOCK_ROWS", 7)
     np.testing.assert_allclose(method().fit(X, y).scores_, whole, atol=1e-9)
 

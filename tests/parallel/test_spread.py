@@ -5,8 +5,10 @@ import time
 
 import numpy as np
 import pytest
+from joblib import parallel_config
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from sslkit import feature_line_codes
 from sslkit.graphs.search import Neighbours
 from sslkit.parallel import row_blocks, spread, spread_rows
 
@@ -42,6 +44,14 @@ def test_blas_has_one_thread_inside_and_is_restored(n_jobs):
         inside = spread(blas_threads, range(4), n_jobs=n_jobs)
         assert max(before) == 2 and blas_threads() == before
     assert np.max(inside) == 1
+
+
+@pytest.mark.parametrize("backend", ["multiprocessing", "loky", "threading", "sequential"])
+def test_every_backend_of_joblib_gives_the_same_codes(backend):
+    X = np.random.default_rng(0).normal(size=(300, 10))
+    expected = feature_line_codes(X, n_jobs=1)
+    with parallel_config(backend=backend):
+        np.testing.assert_array_equal(feature_line_codes(X, n_jobs=2).shares, expected.shares)
 
 
 def test_nested_work_stays_on_its_worker():

@@ -150,7 +150,7 @@ def _shortlist(
 
 
 @inner
-def _any_at_most(halves: Floats, products: Floats, start: int, bound: float) -> bool:
+def _any_at_most(halves: Floats, products: Floats, start: int, bound: np.float32) -> bool:
     """Test a chunk without branches, so that it runs in vector registers."""
     if start + CHUNK > len(halves):
         return True

@@ -66,7 +66,7 @@ def k_means(points: Floats, n_centres: int, n_jobs: int | None) -> Centres:
     for _ in range(LLOYD_STEPS):
         nearest = Centres(centres).nearest(sample, n_jobs)
         members = csr_array((np.ones(n, np.float32), (nearest, np.arange(n))), (n_centres, n))
-        sizes = members.sum(axis=1)[:, None]
+        sizes = np.diff(members.indptr).astype(np.float32)[:, None]
         centres = np.where(sizes > 0, members @ sample / np.maximum(sizes, 1), centres)
     return Centres(centres)
 

@@ -207,7 +207,5 @@ def _scan(
                     if table[who, slot] < terms[1, who]:
                         query, own = by_list[first + np.int64(who)], terms[2, who]
                         distance, row = table[who, slot] + own, rows[block, slot]
-                        insert(
-                            distances[query], found[query], distance, row, distance
-                        )
+                        insert(distances[query], found[query], distance, row, distance)
                         terms[1, who] = distances[query, last] - own

@@ -1,6 +1,6 @@
 """Rank each query's candidate neighbours by exact distances, with one rule for ties."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,7 +37,8 @@ def squared_distances(points: Rows, queries: Rows, candidates: Candidates) -> Fl
     else:
         assert not isinstance(queries, np.ndarray)
         own = *narrow_structure(queries), queries.data.astype(float, copy=False)
-        _sparse_distances(*narrow_structure(points), points.data, *own, *candidates, out)
+        arrays: Any = *narrow_structure(points), points.data, *own, *candidates, out
+        _sparse_distances(*arrays)
     return out
 
 
