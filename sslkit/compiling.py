@@ -40,8 +40,8 @@ def kernel(*, allocates: bool = True, **options: Any) -> Callable[[Function], Fu
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call, and that makes no arrays."""
-    options = VECTORISED | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    compiled: Any = njit(**options)(function)
+    options: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    compiled: Any = njit(**options | VECTORISED)(function)
     return compiled
 
 

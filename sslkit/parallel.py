@@ -64,6 +64,18 @@ def spread_rows(
     return cast(Result, type(result)(*tables) if isinstance(result, tuple) else tables[0])
 
 
+def spread_columns(
+    function: Callable[..., Any], blocks: Sequence[slice], *shared: Any, n_jobs: int | None = None
+) -> Any:
+    """Like ``spread_rows``, where each block gives its columns of one array."""
+    with _results(function, blocks, shared, n_jobs, 0, "") as results:
+        for block, part in zip(blocks, results, strict=True):
+            if block.start == 0:
+                table = np.empty((len(part), blocks[-1].stop))
+            table[:, block] = part
+    return table
+
+
 @contextmanager
 def _results(
     function: Callable[..., Any],
@@ -89,7 +101,7 @@ def _results(
             results = Parallel(n_jobs=n_jobs, prefer="threads", return_as=return_as)(
                 delayed(_call)(function, item, arguments) for item in items
             )
-        yield tqdm(results, total=len(items), desc=description, disable=not verbose)
+        yield tqdm(results, total=len(items), desc=description) if verbose else results
 
 
 def _call(function: Callable[..., Result], item: Any, shared: Any) -> Result:

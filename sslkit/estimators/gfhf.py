@@ -49,4 +49,6 @@ class GFHF(AffinityClassifier):
 
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
         held = np.where(labelled, np.inf, 0.0)
-        return solve_laplacian(self._graph, held, targets, verbose=self.verbose).values
+        return solve_laplacian(
+            self._graph, held, targets, verbose=self.verbose, n_jobs=self.n_jobs
+        ).values

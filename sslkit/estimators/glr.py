@@ -86,7 +86,9 @@ class GLR(AffinityClassifier):
 
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
         label_weights = labelled / (self.zeta or default_zeta(self._graph, labelled))
-        return solve_laplacian(self._graph, label_weights, targets, verbose=self.verbose).values
+        return solve_laplacian(
+            self._graph, label_weights, targets, verbose=self.verbose, n_jobs=self.n_jobs
+        ).values
 
 
 def solve_glr(graph: Any, targets: ArrayLike, label_weights: ArrayLike, zeta: float) -> Floats:

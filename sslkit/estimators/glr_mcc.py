@@ -104,6 +104,7 @@ class GLRMCC(AffinityClassifier):
             max_iter=self.max_iter,
             tol=self.tol,
             verbose=self.verbose,
+            n_jobs=self.n_jobs,
         )
         self.label_weights_ = self._in_user_order(ascent.label_weights)
         self.objective_history_ = ascent.objectives

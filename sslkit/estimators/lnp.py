@@ -98,7 +98,7 @@ class LNP(GraphClassifier):
         averages = self._graph.copy()
         averages.data /= np.repeat(averages.sum(axis=1), np.diff(averages.indptr))
         matrix = csr_array(eye_array(averages.shape[0]) - self.alpha * averages)
-        return LinearSystem(matrix, verbose=self.verbose)
+        return LinearSystem(matrix, n_jobs=self.n_jobs, verbose=self.verbose)
 
     def _reached(self, labelled: Mask) -> Mask:
         return self._informed(labelled)

@@ -272,7 +272,10 @@ class SANFSP(GraphClassifier):
             if len(free):
                 rows = csr_array(system.matrix)[free]
                 reduced = LinearSystem(
-                    rows[:, free], symmetric=system.symmetric, verbose=self.verbose
+                    rows[:, free],
+                    symmetric=system.symmetric,
+                    n_jobs=self.n_jobs,
+                    verbose=self.verbose,
                 )
                 scores[free] = reduced.solve(-(rows @ targets)).values
         if self.balance:
@@ -283,7 +286,10 @@ class SANFSP(GraphClassifier):
     def _system(self, X: Floats, codes: FeatureLineCodes) -> LinearSystem:
         matrix = (1 - self.alpha) * eye_array(len(X)) + self.alpha * self._penalty(X, codes)
         return LinearSystem(
-            csr_array(matrix), symmetric=self.matrix != "codes", verbose=self.verbose
+            csr_array(matrix),
+            symmetric=self.matrix != "codes",
+            n_jobs=self.n_jobs,
+            verbose=self.verbose,
         )
 
     def _penalty(self, X: Floats, codes: FeatureLineCodes) -> Sparse:

@@ -3,21 +3,17 @@
 import numpy as np
 
 from sslkit.arrays import Floats, Ints, Sparse
-from sslkit.compiling import kernel, narrow_structure
-from sslkit.solvers.linear.lanes import LANES, LOOK_AHEAD, prefetch
+from sslkit.compiling import VECTORISED, kernel, narrow_structure
 
 
-@kernel(fastmath={"contract", "reassoc"})
+@kernel(allocates=False, **VECTORISED)
 def _squared_differences(indptr: Ints, indices: Ints, values: Floats, out: Floats) -> None:
-    last, last_panel = np.uint64(len(indices) - 1), (values.shape[1] - 1) // LANES
     for row in range(len(values)):
         for entry in range(indptr[row], indptr[row + 1]):
-            ahead = indices[min(np.uint64(entry + LOOK_AHEAD), last)]
-            prefetch(values, ahead, 0)
-            prefetch(values, ahead, last_panel)
             total = 0.0
             for column in range(values.shape[1]):
-                total += (values[row, column] - values[indices[entry], column]) ** 2
+                difference = values[row, column] - values[indices[entry], column]
+                total += difference * difference
             out[entry] = total
 
 

@@ -4,7 +4,13 @@ With g(v) = exp(-‖v‖²/σ²) and each edge counted once,
 
     E(F) = Σ_labelled g(F_i - Y_i) + ζ Σ_edges w_ij g(F_i - F_j).
 
-A step freezes each g as a weight, and solves the least-squares problem that results.
+A step freezes each g as a weight, and solves the least-squares problem that results. That is
+iteratively reweighted least squares for the Welsch loss 1 - g.
+
+References
+----------
+Geman and Reynolds (1992), "Constrained restoration and the recovery of discontinuities".
+Holland and Welsch (1977), "Robust regression using iteratively reweighted least-squares".
 """
 
 from collections.abc import Iterator
@@ -18,8 +24,11 @@ from sslkit.arrays import Floats, Mask, Sparse
 from sslkit.parallel import BLOCK_ROWS, row_blocks
 from sslkit.solvers.differences import squared_differences
 from sslkit.solvers.linear import SMALLEST_WEIGHT, LaplacianSolver
-from sslkit.solvers.linear.elimination import DENSE_ROWS
 from sslkit.solvers.rounding import round_greedily
+
+# Any progress on a step's problem raises E. Past this many rows, where the solves take most of a
+# fit, only the last step is solved in full.
+ROUGH_STEP_ROWS = 8_000
 
 
 class Ascent(NamedTuple):
@@ -43,8 +52,8 @@ def auxiliary_weights(
     edges *= -1 / sigma**2
     np.exp(edges, out=edges)
     edges *= weights.data
-    faint = edges < SMALLEST_WEIGHT
-    edges[faint] = np.minimum(weights.data[faint], SMALLEST_WEIGHT)
+    tiny = edges < SMALLEST_WEIGHT
+    edges[tiny] = np.minimum(weights.data[tiny], SMALLEST_WEIGHT)
     return label_weights, csr_array((edges, weights.indices, weights.indptr), shape=weights.shape)
 
 
@@ -71,10 +80,11 @@ class _Climb:
         sigma: float,
         discrete: bool,
         verbose: int = 0,
+        n_jobs: int | None = -1,
     ) -> None:
         self._weights, self._targets, self._labelled = csr_array(weights), targets, labelled
         self._sigma, self._discrete = sigma, discrete
-        self._solver = LaplacianSolver(verbose)
+        self._solver = LaplacianSolver(verbose, n_jobs)
         self._smooth = self._solver.solve(weights, labelled.astype(float), targets).values
         self._labels = self._smooth.argmax(axis=1)
         self._weigh()
@@ -129,12 +139,12 @@ def maximise(
     max_iter: int,
     tol: float,
     verbose: int = 0,
+    n_jobs: int | None = -1,
 ) -> Ascent:
     """Step until no entry of F moves by more than ``tol``, or ``max_iter`` times."""
-    climb = _Climb(zeta * weights, targets, labelled, sigma, discrete, verbose)
+    climb = _Climb(zeta * weights, targets, labelled, sigma, discrete, verbose, n_jobs)
     objectives, change, converged = [climb.objective], np.inf, False
-    # Any progress on a step's problem raises E, so a large graph solves only its last step fully.
-    may_be_rough = len(targets) > DENSE_ROWS and not discrete
+    may_be_rough = len(targets) > ROUGH_STEP_ROWS and not discrete
     for step in tqdm(range(1, max_iter + 1), desc="Half-quadratic steps", disable=not verbose):
         rough = may_be_rough and change > tol and step < max_iter
         change = climb.step(rough)

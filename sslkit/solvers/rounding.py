@@ -7,7 +7,7 @@ from sslkit.compiling import kernel, narrow_structure
 STRICT_GAIN = 1e-12
 
 
-@kernel()
+@kernel(allocates=False)
 def _accept_gains(
     indptr: Ints, indices: Ints, data: Floats, targets: Floats, labels: Ints, proposed: Ints
 ) -> None:

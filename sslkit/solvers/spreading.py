@@ -1,15 +1,10 @@
 """Spread sources over a graph that leaks: apply G = (L + τD)⁻¹."""
 
-from itertools import islice
-
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from sslkit.arrays import Floats, Ints, Sparse
-from sslkit.solvers.linear.aggregation import Network
-from sslkit.solvers.linear.conjugate_gradients import conjugate_gradients
-from sslkit.solvers.linear.multigrid import Multigrid
-from sslkit.solvers.linear.system import MAX_ITERATIONS, LinearSystem
+from sslkit.solvers.linear import LinearSystem
 
 DIRECT_ROWS = 3_000
 # Past that size the residual falls only by this factor: more digits change almost no decision.
@@ -28,13 +23,10 @@ class Spreading:
         self._shares = degrees / degrees.sum()
         self._level = 1 / (leak * degrees.sum())
         diagonal, links = (1 + leak) * degrees, csr_array(graph / unit)
-        self._tolerance = min(TOLERANCE, TOLERANCE_PER_LEAK * leak)
-        self._solver: LinearSystem | Multigrid = (
-            LinearSystem(csr_array(diags_array(diagonal) - links), symmetric=True)
-            if len(degrees) <= DIRECT_ROWS
-            else Multigrid(Network(diagonal, links))
-        )
-        self._verbose = verbose
+        exact = len(degrees) <= DIRECT_ROWS
+        self._tolerance = None if exact else min(TOLERANCE, TOLERANCE_PER_LEAK * leak)
+        matrix = csr_array(diags_array(diagonal) - links)
+        self._system = LinearSystem(matrix, symmetric=True, verbose=verbose)
 
     def __call__(self, sources: Floats) -> Floats:
         """G times ``sources``, of shape (n, c), in units of the level that a unit source sets."""
@@ -42,22 +34,10 @@ class Spreading:
         totals = sources.sum(axis=0)
         balanced = np.outer(self._shares, -totals)
         balanced += sources
-        values = self._solve(balanced)
+        values = self._system.solve(balanced, rtol=self._tolerance).values
         values /= self._level
         values += totals
         return values
-
-    def _solve(self, balanced: Floats) -> Floats:
-        if isinstance(self._solver, LinearSystem):
-            return self._solver.solve(balanced).values
-        states = conjugate_gradients(self._solver, balanced, verbose=self._verbose)
-        allowed = self._tolerance * next(states).residuals
-        for state in islice(states, MAX_ITERATIONS):
-            if (state.residuals <= allowed).all():
-                return state.values
-        raise np.linalg.LinAlgError(
-            f"Spreading did not converge in {MAX_ITERATIONS:,} iterations. Raise leak."
-        )
 
     def echoes(self, rows: Ints) -> Floats:
         """G_ii for each of ``rows``: what a unit source there adds to its own score.

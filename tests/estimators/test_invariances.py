@@ -66,7 +66,6 @@ def test_the_size_of_a_block_does_not_change_the_result(monkeypatch, method):
     for part in (
         "graphs.affinity",
         "solvers.half_quadratic",
-        "solvers.linear.laplacian",
         "solvers.mixture",
     ):
         monkeypatch.setattr(f"sslkit.{part}.BLOCK_ROWS", 7)

@@ -86,7 +86,8 @@ def test_spreading_applies_the_greens_function(graph, monkeypatch, direct_rows, 
 
 def test_an_unfinished_solve_is_an_error(graph, monkeypatch):
     monkeypatch.setattr(spreading, "DIRECT_ROWS", 10)
-    monkeypatch.setattr(spreading, "MAX_ITERATIONS", 2)
+    monkeypatch.setattr("sslkit.solvers.linear.method.MAX_DENSE_ROWS", 10)
+    monkeypatch.setattr("sslkit.solvers.linear.system.MAX_ITERATIONS", 2)
     with pytest.raises(np.linalg.LinAlgError, match="did not converge"):
         spreading.Spreading(graph, 0.005)(np.eye(400, 1))
 

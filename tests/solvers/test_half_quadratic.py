@@ -101,7 +101,7 @@ def test_rough_steps_on_a_large_graph_reach_the_same_point(monkeypatch):
     X = np.random.default_rng(0).normal(size=(700, 5))
     y = np.where(np.arange(700) < 100, X[:, :3].argmax(axis=1), -1)
     exact = GLRMCC(tol=1e-6).fit(X, y)
-    monkeypatch.setattr(half_quadratic, "DENSE_ROWS", 100)
+    monkeypatch.setattr(half_quadratic, "ROUGH_STEP_ROWS", 100)
     rough = exact.with_labels(y)
     assert rough.converged_
     assert np.diff(rough.objective_history_).min() > -1e-10

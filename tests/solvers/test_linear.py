@@ -3,8 +3,7 @@ import pytest
 from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 
-from sslkit.solvers.linear import LinearSystem
-from sslkit.solvers.linear import system as linear
+from sslkit.solvers.linear import LinearSystem, method
 
 
 @pytest.mark.parametrize("symmetric", [False, True])
@@ -33,10 +32,23 @@ def test_a_singular_system_raises():
 
 @pytest.mark.parametrize("alpha", [0.5, 0.9, 0.999])
 def test_many_sparse_columns_of_a_directed_walk(monkeypatch, alpha):
-    monkeypatch.setattr(linear, "ALWAYS_DENSE_ROWS", 0)
-    monkeypatch.setattr(linear, "MAX_DENSE_ROWS", 0)
+    monkeypatch.setattr(method, "MAX_DENSE_ROWS", 0)
     points = np.random.default_rng(0).normal(size=(500, 6))
     matrix = sparse.eye_array(500) - alpha * sparse.csr_array(kneighbors_graph(points, 3)) / 3
     expected = np.linalg.inv(matrix.toarray())[:, :20]
     solution = LinearSystem(matrix).solve(np.eye(500, 20))
     np.testing.assert_allclose(solution.values, expected, atol=1e-7)
+
+
+@pytest.mark.parametrize("symmetric", [False, True])
+def test_workers_share_the_columns_without_changing_them(symmetric):
+    rng = np.random.default_rng(0)
+    edges = sparse.csr_array(kneighbors_graph(rng.normal(size=(6_000, 5)), 6))
+    edges = edges + edges.T if symmetric else edges
+    matrix, rhs = sparse.diags_array(1.1 * edges.sum(axis=1)) - edges, rng.normal(size=(6_000, 8))
+    alone, shared = (LinearSystem(matrix, symmetric=symmetric, n_jobs=n) for n in (1, 2))
+    values = shared.solve(rhs).values
+    np.testing.assert_array_equal(values, alone.solve(rhs).values)
+    np.testing.assert_allclose(matrix @ values, rhs, atol=1e-8)
+    if symmetric:
+        assert 1e-7 < np.abs(matrix @ shared.solve(rhs, rtol=1e-3).values - rhs).max() < 1e-2

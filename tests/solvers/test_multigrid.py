@@ -1,5 +1,3 @@
-from itertools import islice
-
 import numpy as np
 import pytest
 from scipy import sparse
@@ -7,10 +5,10 @@ from scipy.sparse.linalg import spsolve
 from sklearn.neighbors import kneighbors_graph
 
 from sslkit.solvers.linear import LaplacianSolver, aggregation, solve_laplacian
-from sslkit.solvers.linear.aggregation import Network, _thinned
-from sslkit.solvers.linear.conjugate_gradients import conjugate_gradients
-from sslkit.solvers.linear.lanes import Scratch, zeros
+from sslkit.solvers.linear.aggregation import SplitMatrix, _sparsified
+from sslkit.solvers.linear.conjugate_gradients import conjugate_gradients, reduced_by
 from sslkit.solvers.linear.multigrid import Multigrid
+from sslkit.solvers.linear.sweeps import table
 
 
 def cloud(n, n_features):
@@ -26,34 +24,31 @@ def joined(n, first, second):
 
 
 def grounded(links, every):
-    return Network(links.sum(axis=1) + (np.arange(links.shape[0]) % every == 0), links)
+    return SplitMatrix(links.sum(axis=1) + (np.arange(links.shape[0]) % every == 0), links)
 
 
-def solved(multigrid, rhs, tolerance=1e-11):
-    """The solution, and the steps that it took."""
-    for steps, state in enumerate(islice(conjugate_gradients(multigrid, rhs), 200)):
-        if state.residuals.max() < tolerance:
-            return state.values, steps
-    raise AssertionError("Conjugate gradients did not converge.")
+def solved(multigrid, rhs, steps=60):
+    return conjugate_gradients(multigrid, rhs, reduced_by(1e-12), steps).values
 
 
-def directly(network, rhs):
-    return spsolve((sparse.diags_array(network.diagonal) - network.links).tocsc(), rhs)
+def directly(matrix, rhs):
+    return spsolve((sparse.diags_array(matrix.diagonal) - matrix.links).tocsc(), rhs)
 
 
 @pytest.mark.parametrize("n_features", [1, 2, 10])
 def test_the_estimate_is_symmetric_and_near_the_inverse(monkeypatch, n_features):
     monkeypatch.setattr(aggregation, "COARSEST_ROWS", 10)
     n = 1_600
-    network = Network(cloud(n, n_features).sum(axis=1) + 1e-4, cloud(n, n_features))
-    multigrid, identity, inverse = Multigrid(network), zeros(n, n), zeros(n, n)
+    matrix = SplitMatrix(cloud(n, n_features).sum(axis=1) + 1e-4, cloud(n, n_features))
+    multigrid, identity, inverse = Multigrid(matrix), table(n, n), table(n, n)
     np.fill_diagonal(identity, 1.0)
-    multigrid.approximate(identity, inverse, Scratch())
+    multigrid.cycle(identity, inverse, {})
+    inverse = inverse[:, :n]
     np.testing.assert_allclose(inverse, inverse.T, atol=1e-8)
     order = multigrid.finest.order
-    root = np.linalg.cholesky((np.diag(network.diagonal) - network.links)[order][:, order])
+    root = np.linalg.cholesky((np.diag(matrix.diagonal) - matrix.links)[order][:, order])
     spectrum = np.linalg.eigvalsh(root.T @ inverse @ root)
-    # Thinned levels overshoot a little. At twice, a second visit would lose positive definiteness.
+    # Sparsified levels overshoot a little. At twice, a W-cycle would lose positive definiteness.
     assert spectrum[0] > 0.1 and spectrum[-1] < 1.5
 
 
@@ -61,8 +56,9 @@ def test_the_estimate_is_symmetric_and_near_the_inverse(monkeypatch, n_features)
 def test_the_steps_hardly_grow_with_a_plane(n):
     # With the diagonal alone as preconditioner, the larger one takes over a thousand.
     rhs = np.random.default_rng(0).normal(size=(n, 2))
-    network = Network(cloud(n, 2).sum(axis=1) + 1 / n, cloud(n, 2))
-    assert solved(Multigrid(network), rhs, 1e-7)[1] <= 35
+    matrix = SplitMatrix(cloud(n, 2).sum(axis=1) + 1 / n, cloud(n, 2))
+    values = solved(Multigrid(matrix), rhs, steps=35)
+    assert np.abs(matrix.diagonal[:, None] * values - matrix.links @ values - rhs).max() < 1e-6
 
 
 ROWS = np.arange(2_000)
@@ -80,17 +76,17 @@ SHAPES = {
 @pytest.mark.parametrize("n_columns", [2, 13])
 def test_any_shape_of_graph_is_solved(shape, n_columns):
     rhs = np.random.default_rng(0).normal(size=(2_000, n_columns))
-    values, _ = solved(Multigrid(SHAPES[shape]), rhs)
+    values = solved(Multigrid(SHAPES[shape]), rhs)
     np.testing.assert_allclose(values, directly(SHAPES[shape], rhs), atol=1e-6)
 
 
-def test_thinning_drops_faint_links_unless_they_are_most_of_a_row():
+def test_sparsifying_drops_weak_connections_unless_they_are_most_of_a_row():
     path = joined(300, ROWS[:299], ROWS[1:300])
-    thin = _thinned(grounded(path + 0.001 * joined(300, ROWS[:295], ROWS[5:300]), 7))
+    thin = _sparsified(grounded(path + 0.001 * joined(300, ROWS[:295], ROWS[5:300]), 7))
     np.testing.assert_array_equal(thin.links.toarray(), path.toarray())
     np.testing.assert_allclose(thin.diagonal, grounded(path, 7).diagonal)
     clique = grounded(sparse.csr_array(1 - np.eye(300)), 7)
-    assert _thinned(clique).links.nnz == clique.links.nnz
+    assert _sparsified(clique).links.nnz == clique.links.nnz
 
 
 def test_a_hierarchy_serves_similar_weights_only():
@@ -99,7 +95,7 @@ def test_a_hierarchy_serves_similar_weights_only():
     assert multigrid.adopt(similar)
     assert not multigrid.adopt(grounded(links.power(5), 50))
     assert not multigrid.adopt(grounded(cloud(1_500, 4), 50))
-    np.testing.assert_allclose(solved(multigrid, rhs)[0], directly(similar, rhs), atol=1e-7)
+    np.testing.assert_allclose(solved(multigrid, rhs), directly(similar, rhs), atol=1e-7)
 
 
 def test_a_solver_carries_nothing_wrong_from_one_problem_to_the_next():

@@ -1,58 +1,51 @@
-"""Solve AX = B for a sparse positive definite A, all columns in one pass over A."""
+"""Preconditioned conjugate gradients for AX = B, with all columns in one pass over A.
 
-from collections.abc import Iterator
-from itertools import count
+References
+----------
+Saad (2003), "Iterative Methods for Sparse Linear Systems", Algorithm 9.1.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
 
-from sslkit.arrays import Floats, Ints
+from sslkit.arrays import Floats
 from sslkit.compiling import kernel
-from sslkit.solvers.linear.lanes import (
-    LANES,
-    Scratch,
-    larger_magnitude,
-    load,
-    multiply_add,
-    repeat,
-    store,
-    zeros,
-)
-from sslkit.solvers.linear.multigrid import Multigrid
+from sslkit.solvers.linear.multigrid import Multigrid, Workspace
+from sslkit.solvers.linear.sweeps import PANEL, table
+
+# A table of this many entries, 512 kB, stays in a core's own cache.
+CACHED_ENTRIES = 2**16
 
 
-@kernel()
-def _add_products(left: Floats, right: Floats, totals: Floats) -> None:
-    for row in range(len(left)):
-        for panel in range(left.shape[1] // LANES):
-            total = load(totals, 0, panel)
-            total = multiply_add(load(left, row, panel), load(right, row, panel), total)
-            store(totals, 0, panel, total)
+class Progress(NamedTuple):
+    """What a stopping rule sees. A residual is a column's largest |B - AX| over A's diagonal."""
+
+    residuals: Floats
+    first_residuals: Floats
+    shuffled_values: Floats
 
 
-def _column_products(left: Floats, right: Floats) -> Floats:
-    totals = zeros(1, left.shape[1])
-    _add_products(left, right, totals)
-    return totals
+class Outcome(NamedTuple):
+    """X, each column's residual from a fresh product, and whether the stopping rule was met."""
+
+    values: Floats
+    residuals: Floats
+    stopped: bool
 
 
-@kernel()
-def _combine(base: Floats, factors: Floats, other: Floats, out: Floats) -> None:
-    """out = base + factors * other, with a factor for each column."""
-    for row in range(len(base)):
-        for panel in range(base.shape[1] // LANES):
-            factor, value = load(factors, 0, panel), load(other, row, panel)
-            store(out, row, panel, multiply_add(factor, value, load(base, row, panel)))
+def reduced_by(factor: float) -> Callable[[Progress], bool]:
+    """The rule that stops once every column's residual has fallen by ``factor``."""
+    return lambda now: bool((now.residuals <= factor * now.first_residuals).all())
 
 
-@kernel()
-def _find_largest(residual: Floats, diagonal: Floats, largest: Floats) -> None:
-    for row in range(len(residual)):
-        factor = repeat(1 / diagonal[row])
-        for panel in range(residual.shape[1] // LANES):
-            scaled = multiply_add(load(residual, row, panel), factor, repeat(0.0))
-            store(largest, 0, panel, larger_magnitude(load(largest, 0, panel), scaled))
+def column_blocks(n_rows: int, n_columns: int, spare: int = 0) -> list[slice]:
+    """Groups of columns to solve apart, each with room for ``spare`` more in its last panel."""
+    width = PANEL * max(1, CACHED_ENTRIES // (PANEL * n_rows)) - spare
+    return [slice(start, min(start + width, n_columns)) for start in range(0, n_columns, width)]
 
 
 def iteration_counter(verbose: int) -> Iterator[int]:
@@ -60,52 +53,88 @@ def iteration_counter(verbose: int) -> Iterator[int]:
     return iter(tqdm(count(), desc="Solver iterations", leave=False)) if verbose else count()
 
 
+# Overflow is one way for the iteration to fail, and its residuals then say so.
+@np.errstate(all="ignore")
+def conjugate_gradients(
+    multigrid: Multigrid,
+    rhs: Floats,
+    stop: Callable[[Progress], bool],
+    max_iter: int,
+    start: Floats | None = None,
+    verbose: int = 0,
+) -> Outcome:
+    """Iterate until ``stop`` says so. ``start`` is a guess at X, or at its first columns."""
+    level, (n, width) = multigrid.finest, rhs.shape
+    residual, values, direction, work = (table(n, width) for _ in range(4))
+    residual[level.position, :width] = rhs
+    if start is not None:
+        values[level.position, : start.shape[1]] = start
+        level.multiply(values, values, work)
+        residual -= work
+    workspace: Workspace = {}
+    step, energy, largest = table(3, width)
+    first = None
+    for _ in islice(iteration_counter(verbose), max_iter + 1):
+        _advance(step, direction, work, level.inverse, values, residual, largest)
+        first = largest[:width].copy() if first is None else first
+        if stopped := stop(Progress(largest[:width], first, values[:, :width])):
+            break
+        multigrid.cycle(residual, work, workspace)
+        previous, energy = energy, _column_products(residual, work)
+        _turn(_ratio(energy, previous), work, direction)
+        level.multiply(direction, direction, work)
+        step = _ratio(energy, _column_products(direction, work))
+    # The updated residual drifts from the true one. A unit step subtracts a fresh product from B.
+    level.multiply(values, values, work)
+    residual[level.position, :width] = rhs
+    _advance(np.ones_like(step), direction, work, level.inverse, direction, residual, largest)
+    solution = values.take(level.position, axis=0)[:, :width]
+    failed = ~np.isfinite(_column_products(values, residual))
+    return Outcome(solution, np.where(failed, np.nan, largest)[:width], stopped)
+
+
 def _ratio(above: Floats, below: Floats) -> Floats:
     """Zero for a column that is already solved."""
     return np.divide(above, below, out=np.zeros_like(above), where=below > 0)
 
 
-def conjugate_gradients(
-    multigrid: Multigrid,
-    rhs: Floats,
-    start: Floats | None = None,
-    verbose: int = 0,
-    scratch: Scratch | None = None,
-) -> Iterator["Iterate"]:
-    """Yield the iteration's state without end. Each step overwrites the last one's values.
-
-    ``start`` is a guess at X, or at its first columns.
-    """
-    level, width, scratch = multigrid.finest, rhs.shape[1], scratch or Scratch()
-    residual, values, direction, work = (scratch.zeros(name, *rhs.shape) for name in range(4))
-    residual[level.position, :width] = rhs
-    del rhs  # It may be a large temporary.
-    if start is not None:
-        values[level.position, : start.shape[1]] = start
-        level.multiply(values, values, work)
-        residual -= work
-    energy = zeros(1, width)
-    for _ in iteration_counter(verbose):
-        largest = zeros(1, width)
-        _find_largest(residual, level.diagonal, largest)
-        yield Iterate(largest[0, :width], values[:, :width], level.position)
-        multigrid.approximate(residual, work, scratch)
-        previous, energy = energy, _column_products(residual, work)
-        _combine(work, _ratio(energy, previous), direction, direction)
-        level.multiply(direction, direction, work)
-        step = _ratio(energy, _column_products(direction, work))
-        _combine(values, step, direction, values)
-        _combine(residual, -step, work, residual)
+def _column_products(left: Floats, right: Floats) -> Floats:
+    totals = np.zeros(left.shape[1])
+    _add_products(left, right, totals)
+    return totals
 
 
-class Iterate(NamedTuple):
-    """Each column's largest residual over its diagonal entry, and X in the solver's own order."""
+@kernel(allocates=False, fastmath={"contract"})
+def _add_products(left: Floats, right: Floats, totals: Floats) -> None:
+    for row in range(len(left)):
+        for column in range(len(totals)):
+            totals[column] += left[row, column] * right[row, column]
 
-    residuals: Floats
-    shuffled: Floats
-    position: Ints
 
-    @property
-    def values(self) -> Floats:
-        """X, in the matrix's order."""
-        return self.shuffled[self.position]
+@kernel(allocates=False, fastmath={"contract"})
+def _turn(factors: Floats, preconditioned: Floats, direction: Floats) -> None:
+    for row in range(len(direction)):
+        for column in range(len(factors)):
+            kept = factors[column] * direction[row, column]
+            direction[row, column] = preconditioned[row, column] + kept
+
+
+@kernel(allocates=False, fastmath={"contract"})
+def _advance(
+    step: Floats,
+    direction: Floats,
+    product: Floats,
+    inverse_diagonal: Floats,
+    values: Floats,
+    residual: Floats,
+    largest: Floats,
+) -> None:
+    """Move each column by its step, and measure its new residual."""
+    for column in range(len(step)):
+        largest[column] = 0.0
+    for row in range(len(values)):
+        for column in range(len(step)):
+            values[row, column] += step[column] * direction[row, column]
+            left = residual[row, column] - step[column] * product[row, column]
+            residual[row, column], size = left, abs(left) * inverse_diagonal[row]
+            largest[column] = size if size > largest[column] else largest[column]

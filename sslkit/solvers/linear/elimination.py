@@ -6,21 +6,29 @@ still counts, where Cholesky's differences would lose it.
 
 Throughout, ``sources`` holds each row's tie to the ground in column 0, and the right-hand sides
 after it.
+
+References
+----------
+Grassmann, Taksar and Heyman (1985), "Regenerative analysis and steady state distributions for
+Markov chains".
 """
 
 import numpy as np
 from scipy.sparse import diags_array
 
 from sslkit.arrays import Floats, Mask, Sparse
-from sslkit.compiling import kernel
+from sslkit.compiling import VECTORISED, kernel
 from sslkit.limits import refuse_past
 
-DENSE_ROWS = 8_000
-MAX_FILL = 100_000_000
+# Each dense copy of this many rows takes 0.5 GB, and this many sparse entries take 1.2 GB.
+DENSE_ROWS, MAX_FILL = 8_000, 100_000_000
+# Sparse rounds pay only while more rows than this remain, with under this share of pairs joined.
+FEW_ROWS, SPARSE_SHARE = 1_000, 0.02
+# Rows removed between matrix products: enough to keep BLAS busy, and few enough to stay in cache.
 PANEL_ROWS = 48
 
 
-@kernel(fastmath={"contract", "reassoc"}, error_model="numpy")
+@kernel(allocates=False, **VECTORISED)
 def _solve_panel(panel: Floats, ground: int) -> None:
     """Rewrite a panel's rows as averages over the columns that lie beyond the panel."""
     for pivot in range(panel.shape[0]):
@@ -69,7 +77,9 @@ def _cheapest_rows(weights: Sparse) -> Mask:
 def eliminate(weights: Sparse, sources: Floats) -> Floats:
     """Return the solution for each right-hand side. Every row needs a path to the ground."""
     rounds = []
-    while (n := weights.shape[0]) > DENSE_ROWS or (n > 1_000 and weights.nnz < 0.02 * n * n):
+    while (n := weights.shape[0]) > DENSE_ROWS or (
+        n > FEW_ROWS and weights.nnz < SPARSE_SHARE * n * n
+    ):
         gone = _cheapest_rows(weights)
         leaving, staying = weights[gone][:, ~gone], weights[~gone]
         refuse_past(

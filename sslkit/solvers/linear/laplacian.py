@@ -1,40 +1,51 @@
 """Solve (G + L)F = GY, for a graph Laplacian L and a diagonal G of label weights.
 
 Each row of F is a weighted average of its neighbours and its own label. A small residual alone
-proves little: a tight group with a faint tie to the rest looks solved at any common value. The
-error is at most the residual times the longest expected walk to a label, so conjugate gradients
+proves little: a tight group with a weak connection to the rest looks solved at any common value.
+The error is at most the residual times the longest expected walk to a label, so conjugate gradients
 solve for that walk too, and their answer stands only if the product is small. Otherwise the rows
 are eliminated exactly.
 """
 
-from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from sslkit.arrays import Floats, Ints, Mask, Sparse
-from sslkit.parallel import BLOCK_ROWS, row_blocks
-from sslkit.solvers.linear.aggregation import Network
-from sslkit.solvers.linear.conjugate_gradients import Iterate, conjugate_gradients
-from sslkit.solvers.linear.elimination import DENSE_ROWS, eliminate
-from sslkit.solvers.linear.lanes import Scratch
+from sslkit.parallel import spread_columns
+from sslkit.solvers.linear.aggregation import SplitMatrix
+from sslkit.solvers.linear.conjugate_gradients import (
+    Progress,
+    column_blocks,
+    conjugate_gradients,
+    reduced_by,
+)
+from sslkit.solvers.linear.elimination import eliminate
+from sslkit.solvers.linear.method import FEW_STEPS, Method, choose_method
 from sslkit.solvers.linear.multigrid import Multigrid
 from sslkit.solvers.linear.system import Solution, checked
 from sslkit.solvers.traversal import reached_from
 
 ERROR_TOLERANCE = 1e-7
 # Walks in a large graph are so long that the bound is loose, and a tighter one is lost in rounding.
-LARGE_GRAPH_TOLERANCE = 1e-4
+LARGE_GRAPH_ROWS, LARGE_GRAPH_TOLERANCE = 8_000, 1e-4
+# A few units in the last place of a score near 1.
 ROUNDING = 1e-15
+# Two or three steps of multigrid gain this much.
 ROUGH_REDUCTION = 1 / 30
-PATIENCE = 200
+MAX_ITERATIONS = 10 * FEW_STEPS
 # The floor for weights from a kernel: one that underflowed would cut rows off from every label.
 SMALLEST_WEIGHT = 1e-300
-ELIMINATION_WINS_ROWS = 200
-FEW_EDGES, MANY_COLUMNS = 6, 32
-# Past this ratio of weights, conjugate gradients seldom reach their bound.
-TAME_SPREAD = 1e30
+# Past this ratio of weights, conjugate gradients seldom reach their bound: they are tried only
+# where elimination would cost as much as this many of their steps.
+WILD_RATIO, WILD_STEPS = 1e30, 10_000
+# Elimination without subtraction takes this many times as long as LAPACK's Cholesky.
+ELIMINATION_PENALTY = 5
+
+
+class _NoBoundError(ArithmeticError):
+    """Conjugate gradients did not reach an answer that can be trusted."""
 
 
 def solve_laplacian(
@@ -44,6 +55,7 @@ def solve_laplacian(
     start: Floats | None = None,
     rough: bool = False,
     verbose: int = 0,
+    n_jobs: int | None = -1,
 ) -> Solution:
     """Minimise Σ g_i ‖F_i - Y_i‖² + Σ w_ij ‖F_i - F_j‖², each edge counted once.
 
@@ -60,6 +72,8 @@ def solve_laplacian(
         Only cut the residual of ``start`` thirtyfold, with no bound on the error.
     verbose : int
         Count the iterations on screen.
+    n_jobs : int, optional
+        The workers that share the columns. It does not change the result.
 
     Returns
     -------
@@ -68,17 +82,16 @@ def solve_laplacian(
         the average that defines it. No entry of F is off by more than 1e-7, or 1e-4 with more
         than 8,000 rows to solve for.
     """
-    return LaplacianSolver(verbose).solve(weights, label_weights, targets, start, rough)
+    return LaplacianSolver(verbose, n_jobs).solve(weights, label_weights, targets, start, rough)
 
 
 class LaplacianSolver:
     """Solves a run of similar problems, which share the work of preconditioning."""
 
-    def __init__(self, verbose: int = 0) -> None:
-        self._verbose = verbose
+    def __init__(self, verbose: int = 0, n_jobs: int | None = -1) -> None:
+        self._verbose, self._n_jobs = verbose, n_jobs
         self._multigrid: Multigrid | None = None
-        self._scratch = Scratch()
-        self._flooded: tuple[tuple[Ints, Ints, Mask], Mask] | None = None
+        self._searched: tuple[tuple[Ints, Ints, Mask], Mask] | None = None
 
     def solve(
         self,
@@ -98,8 +111,8 @@ class LaplacianSolver:
         free = self._reached(weights, label_weights > 0) & ~held
         if free.all():
             rhs = label_weights[:, None] * targets
-            network = Network(label_weights + degrees, weights)
-            return self._solve_free(network, label_weights, rhs, start, rough)
+            matrix = SplitMatrix(label_weights + degrees, weights)
+            return self._solve_free(matrix, label_weights, rhs, start, rough)
 
         values = np.where(held[:, None], targets, 0.0)
         if not free.any():
@@ -107,80 +120,80 @@ class LaplacianSolver:
         rows, ground = weights[free], label_weights[free]
         to_held = rows[:, held]
         rhs = ground[:, None] * targets[free] + to_held @ values[held]
-        network = Network(ground + degrees[free], rows[:, free])
+        matrix = SplitMatrix(ground + degrees[free], rows[:, free])
         ground, guess = ground + to_held.sum(axis=1), None if start is None else start[free]
-        values[free], residual = self._solve_free(network, ground, rhs, guess, rough)
+        values[free], residual = self._solve_free(matrix, ground, rhs, guess, rough)
         return Solution(values, residual)
 
     def _reached(self, weights: Sparse, labelled: Mask) -> Mask:
         pattern = weights.indptr, weights.indices, labelled
-        if self._flooded is None or not all(map(np.array_equal, pattern, self._flooded[0])):
-            self._flooded = pattern, reached_from(weights, labelled)
-        return self._flooded[1]
+        if self._searched is None or not all(map(np.array_equal, pattern, self._searched[0])):
+            self._searched = pattern, reached_from(weights, labelled)
+        return self._searched[1]
 
     def _solve_free(
-        self, network: Network, ground: Floats, rhs: Floats, start: Floats | None, rough: bool
+        self, matrix: SplitMatrix, ground: Floats, rhs: Floats, start: Floats | None, rough: bool
     ) -> Solution:
         """Solve for the rows that a label reaches. ``ground`` ties each to labels or held rows."""
-        diagonal, weights = network
-        if _iteration_may_pay(weights, diagonal, rhs.shape[1]):
-            solution = (self._improve if rough else self._converge)(network, rhs, start)
-            if solution is not None:
-                return solution
+        diagonal, weights = matrix
+        wild = weights.data.min(initial=diagonal.min()) < diagonal.max() / WILD_RATIO
+        steps = WILD_STEPS if wild and len(diagonal) <= LARGE_GRAPH_ROWS else FEW_STEPS
+        if choose_method(weights, rhs.shape[1], steps, ELIMINATION_PENALTY) is Method.ITERATIVE:
+            with suppress(_NoBoundError):
+                return self._iterate(matrix, rhs, start, rough)
         exact = eliminate(weights, np.column_stack([ground, rhs]))
         residual = np.abs((weights @ exact + rhs) / diagonal[:, None] - exact).max()
         return checked(exact, residual / max(1.0, np.abs(exact).max()))
 
-    def _attempts(self, network: Network, rhs: Floats, start: Floats | None) -> Iterator[Iterate]:
-        if self._multigrid is None or not self._multigrid.adopt(network):
+    @np.errstate(all="ignore")
+    def _iterate(
+        self, matrix: SplitMatrix, rhs: Floats, start: Floats | None, rough: bool
+    ) -> Solution:
+        if self._multigrid is None or not self._multigrid.adopt(matrix):
             self._multigrid = None  # Frees its memory first.
-            self._multigrid = Multigrid(network)
-        states = conjugate_gradients(self._multigrid, rhs, start, self._verbose, self._scratch)
-        return islice(states, PATIENCE)
-
-    @np.errstate(all="ignore")
-    def _improve(self, network: Network, rhs: Floats, start: Floats | None) -> Solution | None:
-        states = self._attempts(network, rhs, start)
-        enough = next(states).residuals.max() * ROUGH_REDUCTION
-        for state in states:
-            if state.residuals.max() <= enough:
-                return Solution(state.values, float(state.residuals.max()))
-        return None
-
-    # Overflow is one way for the iteration to fail; the bound then rejects its answer.
-    @np.errstate(all="ignore")
-    def _converge(self, network: Network, rhs: Floats, start: Floats | None) -> Solution | None:
-        """Conjugate gradients' answer, if its error is provably small."""
-        tol = LARGE_GRAPH_TOLERANCE if len(rhs) > DENSE_ROWS else ERROR_TOLERANCE
-        longest_walk = 1.0
-        for state in self._attempts(network, np.column_stack([rhs, network.diagonal]), start):
-            # Largest residuals do not fall steadily, so both must be small at the same step.
-            latest = state.residuals[:-1].max()
-            if state.residuals[-1] < 0.25 and latest <= max(tol / longest_walk, ROUNDING):
-                longest_walk = 2 * state.shuffled[:, -1].max()
-                if latest <= max(tol / longest_walk, ROUNDING):
-                    break
-        values = state.values
-        # The iteration's own residual drifts from the true one, so the bound uses a fresh product.
-        blocks = row_blocks(len(rhs), BLOCK_ROWS)
-        worst, of_walk = np.max([_misfits(network, rhs, values, rows) for rows in blocks], axis=0)
-        error = (worst + ROUNDING) * np.abs(values[:, -1]).max() / (1 - of_walk)
-        return Solution(values[:, :-1], float(worst)) if 0 <= error <= tol else None
+            self._multigrid = Multigrid(matrix)
+        blocks = column_blocks(*rhs.shape, spare=0 if rough else 1)
+        shared = self._multigrid, rhs, start, self._verbose
+        both = spread_columns(
+            _improve if rough else _converge, blocks, *shared, n_jobs=self._n_jobs
+        )
+        return Solution(both[:-1], float(both[-1].max()))
 
 
-def _misfits(network: Network, rhs: Floats, values: Floats, rows: slice) -> tuple[float, float]:
-    """How far ``rows`` are from their averages: in F, and in the walk that is the last column."""
-    diagonal = network.diagonal[rows]
-    pulled = network.links[rows] @ values + np.column_stack([rhs[rows], diagonal])
-    misfit = np.abs(pulled / diagonal[:, None] - values[rows])
-    return misfit[:, :-1].max(), misfit[:, -1].max()
+def _improve(
+    block: slice, multigrid: Multigrid, rhs: Floats, start: Floats | None, verbose: int
+) -> Floats:
+    """Some columns of a better F, with their residuals as one more row."""
+    guess, stop = None if start is None else start[:, block], reduced_by(ROUGH_REDUCTION)
+    outcome = conjugate_gradients(multigrid, rhs[:, block], stop, MAX_ITERATIONS, guess, verbose)
+    if not (outcome.stopped and np.isfinite(outcome.residuals).all()):
+        raise _NoBoundError
+    return np.vstack([outcome.values, outcome.residuals])
 
 
-def _iteration_may_pay(weights: Sparse, diagonal: Floats, n_columns: int) -> bool:
-    n = len(diagonal)
-    # A graph of few edges fills in little, and elimination serves all columns at one price.
-    few_edges = weights.nnz < FEW_EDGES * n and n <= 2 * DENSE_ROWS
-    if n <= ELIMINATION_WINS_ROWS or (few_edges and n_columns >= MANY_COLUMNS):
-        return False
-    tame = weights.data.min(initial=diagonal.min()) > diagonal.max() / TAME_SPREAD
-    return bool(tame or n > DENSE_ROWS // 4)
+def _converge(
+    block: slice, multigrid: Multigrid, rhs: Floats, start: Floats | None, verbose: int
+) -> Floats:
+    """The same, with an error that is provably small. A last column solves for the walks."""
+    tol = LARGE_GRAPH_TOLERANCE if len(rhs) > LARGE_GRAPH_ROWS else ERROR_TOLERANCE
+    longest_walk = 1.0
+
+    def bound_is_met(now: Progress) -> bool:
+        nonlocal longest_walk
+        # Largest residuals do not fall steadily, so both must be small at the same step.
+        worst = now.residuals[:-1].max()
+        if now.residuals[-1] >= 0.25 or worst > max(tol / longest_walk, ROUNDING):
+            return False
+        longest_walk = 2 * now.shuffled_values[:, -1].max()
+        return bool(worst <= max(tol / longest_walk, ROUNDING))
+
+    level, guess = multigrid.finest, None if start is None else start[:, block]
+    columns = np.column_stack([rhs[:, block], level.diagonal[level.position]])
+    values, residuals, _ = conjugate_gradients(
+        multigrid, columns, bound_is_met, MAX_ITERATIONS, guess, verbose
+    )
+    with np.errstate(all="ignore"):
+        true_walk = np.abs(values[:, -1]).max() / (1 - residuals[-1])
+        if not 0 <= (residuals[:-1].max() + ROUNDING) * true_walk <= tol:
+            raise _NoBoundError
+    return np.vstack([values[:, :-1], residuals[:-1]])

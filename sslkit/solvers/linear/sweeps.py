@@ -6,15 +6,14 @@ import numpy as np
 
 from sslkit.arrays import Floats, Ints
 from sslkit.compiling import kernel
-from sslkit.solvers.linear.lanes import (
-    LANES,
-    LOOK_AHEAD,
-    load,
-    multiply_add,
-    prefetch,
-    repeat,
-    store,
-)
+
+# Six running sums share each entry's load, and keep the multiply-add units busy.
+PANEL = 6
+
+
+def table(n_rows: int, n_columns: int) -> Floats:
+    """Zeros, widened to whole panels of columns."""
+    return np.zeros((n_rows, -(-n_columns // PANEL) * PANEL))
 
 
 class Sweep(NamedTuple):
@@ -37,7 +36,7 @@ class Sweep(NamedTuple):
         _sweep(*self, base, source, out)
 
 
-@kernel()
+@kernel(allocates=False, fastmath={"contract"})
 def _sweep(
     starts: Ints,
     stops: Ints,
@@ -51,28 +50,22 @@ def _sweep(
     source: Floats,
     out: Floats,
 ) -> None:
-    panels, last = source.shape[1] // LANES, np.uint64(len(indices) - 1)
-    look = -LOOK_AHEAD if backward else LOOK_AHEAD
+    # Unsigned indices spare numba its test for negative ones.
+    u = np.uint64
     for step in range(len(starts)):
-        row = np.uint64(len(starts) - 1 - step if backward else step)
-        target, kept, factor, zero = targets[row], repeat(own[row]), repeat(scale[row]), repeat(0.0)
-        # Three panels at a time share each entry's load, and the guess of where the row ends.
-        for panel in range(0, panels - 2, 3):
-            a = b = c = zero
+        row = u(len(starts) - 1 - step if backward else step)
+        target, kept, factor = targets[row], own[row], scale[row]
+        for first in range(0, source.shape[1], PANEL):
+            s0 = s1 = s2 = s3 = s4 = s5 = 0.0
             for entry in range(starts[row], stops[row]):
-                weight, column = repeat(data[entry]), indices[entry]
-                ahead = indices[min(np.uint64(entry + look), last)]
-                prefetch(source, ahead, panel)
-                prefetch(source, ahead, panel + 2)
-                a = multiply_add(weight, load(source, column, panel), a)
-                b = multiply_add(weight, load(source, column, panel + 1), b)
-                c = multiply_add(weight, load(source, column, panel + 2), c)
-            for offset, total in enumerate((a, b, c)):
-                old = multiply_add(kept, load(base, target, panel + offset), zero)
-                store(out, target, panel + offset, multiply_add(factor, total, old))
-        for panel in range(panels - panels % 3, panels):
-            a = zero
-            for entry in range(starts[row], stops[row]):
-                a = multiply_add(repeat(data[entry]), load(source, indices[entry], panel), a)
-            old = multiply_add(kept, load(base, target, panel), zero)
-            store(out, target, panel, multiply_add(factor, a, old))
+                weight, other = data[entry], indices[entry]
+                s0 += weight * source[other, u(first)]
+                s1 += weight * source[other, u(first + 1)]
+                s2 += weight * source[other, u(first + 2)]
+                s3 += weight * source[other, u(first + 3)]
+                s4 += weight * source[other, u(first + 4)]
+                s5 += weight * source[other, u(first + 5)]
+            sums = s0, s1, s2, s3, s4, s5
+            for offset in range(PANEL):
+                column = u(first + offset)
+                out[target, column] = kept * base[target, column] + factor * sums[offset]

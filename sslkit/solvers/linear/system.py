@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from itertools import islice
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -11,23 +10,22 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from sslkit.arrays import Floats, Sparse
-from sslkit.solvers.linear.aggregation import Network
-from sslkit.solvers.linear.conjugate_gradients import conjugate_gradients, iteration_counter
+from sslkit.parallel import spread_columns
+from sslkit.solvers.linear.aggregation import SplitMatrix
+from sslkit.solvers.linear.conjugate_gradients import (
+    column_blocks,
+    conjugate_gradients,
+    iteration_counter,
+    reduced_by,
+)
+from sslkit.solvers.linear.method import FEW_STEPS, MANY_STEPS, Method, choose_method
 from sslkit.solvers.linear.multigrid import Multigrid
-from sslkit.solvers.traversal import hops_from
 
 RESIDUAL_TOLERANCE = 1e-9
+# Iterations aim well below it, since their own residual drifts from the true one.
 ITERATION_TOLERANCE = 1e-12
 MAX_ITERATIONS = 5_000
 RESTARTS = 10
-ALWAYS_DENSE_ROWS = 1_000
-MAX_DENSE_ROWS = 12_000
-# A product with one stored entry, over a whole iterative solve, costs about this many dense flops.
-ENTRY_COST = 3_000
-# A row's share of the vector updates costs as much as this many entries.
-ENTRIES_PER_ROW = 10
-# A graph this many hops long and at most this many rows across has sparse factors.
-THIN_LENGTH, THIN_WIDTH = 30, 5_000
 
 
 class Solution(NamedTuple):
@@ -55,57 +53,66 @@ class LinearSystem:
     matrix : ndarray or sparse array of shape (n, n)
     symmetric : bool
         Whether it is symmetric and positive definite.
+    n_jobs : int, optional
+        The workers that share the columns of an iterative solve. It does not change the result.
     verbose : int
         Count any iterations on screen.
     """
 
     def __init__(
-        self, matrix: Floats | Sparse, *, symmetric: bool = False, verbose: int = 0
+        self,
+        matrix: Floats | Sparse,
+        *,
+        symmetric: bool = False,
+        n_jobs: int | None = -1,
+        verbose: int = 0,
     ) -> None:
         self.matrix: Any = matrix if isinstance(matrix, np.ndarray) else sparse.csr_array(matrix)
-        self.symmetric, self._verbose = symmetric, verbose
+        self.symmetric, self._n_jobs, self._verbose = symmetric, n_jobs, verbose
+        self._methods: dict[tuple[int, int], Method] = {}
 
     def solve(self, rhs: Floats, *, rtol: float | None = None) -> Solution:
         """Solve for ``rhs`` of shape (n,) or (n, c). Raises LinAlgError if that fails.
 
-        With ``rtol``, an iteration may stop once each column's residual has fallen by that factor.
+        With ``rtol``, conjugate gradients stop once each column's residual has fallen by that
+        factor, which is then the residual reported.
         """
         columns = np.asarray(rhs, dtype=float).reshape(len(rhs), -1)
-        if rtol is not None and self.symmetric and len(columns) > 3_000:
-            states = conjugate_gradients(self._multigrid, columns, verbose=self._verbose)
-            allowed = rtol * next(states).residuals
-            for state in islice(states, MAX_ITERATIONS):
-                if (state.residuals <= allowed).all():
-                    return Solution(state.values.reshape(rhs.shape), rtol)
-            raise np.linalg.LinAlgError(f"No convergence in {MAX_ITERATIONS:,} iterations.")
-        values = self._method(columns.shape[1])(columns)
+        loose = rtol if self.symmetric else None
+        method = self._method(columns.shape[1], FEW_STEPS if loose else MANY_STEPS)
+        if method is not Method.ITERATIVE:
+            values = (self._dense_solver if method is Method.DENSE else self._sparse_solver)(
+                columns
+            )
+        elif not self.symmetric:
+            values = self._by_blocks(_bicgstab, columns, self.matrix)
+        elif loose:
+            values = self._by_blocks(_multigrid_cg, columns, self._multigrid, loose, True)
+            return Solution(values.reshape(rhs.shape), loose)
+        else:
+            # The iteration divides a row's residual by its diagonal entry, and the check does not.
+            diagonal = self._multigrid.finest.diagonal
+            tight = ITERATION_TOLERANCE * np.median(diagonal) / diagonal.max()
+            values = self._by_blocks(_multigrid_cg, columns, self._multigrid, tight, False)
+        # Rounding alone leaves a residual of about 1e-13 ‖A‖ ‖X‖, which this lets pass.
         size = np.abs(columns).max() + 1e-4 * self._norm * np.abs(values).max()
         residual = np.abs(self.matrix @ values - columns).max() / (size or 1.0)
         return checked(values.reshape(rhs.shape), residual)
 
-    def _method(self, n_columns: int) -> Callable[[Floats], Floats]:
-        n = self.matrix.shape[0]
-        if isinstance(self.matrix, np.ndarray) or n <= ALWAYS_DENSE_ROWS:
-            return self._dense_solver
-        entries = self.matrix.nnz + ENTRIES_PER_ROW * n
-        if n <= MAX_DENSE_ROWS and n**3 / 3 <= ENTRY_COST * entries * n_columns:
-            return self._dense_solver
-        if self._is_thin:
-            return self._sparse_solver
-        return self._solve_by_conjugate_gradients if self.symmetric else self._solve_by_krylov
+    def _method(self, n_columns: int, steps: int) -> Method:
+        if isinstance(self.matrix, np.ndarray):
+            return Method.DENSE
+        if (n_columns, steps) not in self._methods:
+            self._methods[n_columns, steps] = choose_method(self.matrix, n_columns, steps)
+        return self._methods[n_columns, steps]
+
+    def _by_blocks(self, solve: Callable[..., Floats], rhs: Floats, *shared: Any) -> Floats:
+        blocks = column_blocks(*rhs.shape)
+        return spread_columns(solve, blocks, rhs, *shared, self._verbose, n_jobs=self._n_jobs)
 
     @cached_property
     def _norm(self) -> float:
         return float(np.abs(self.matrix).sum(axis=1).max())
-
-    @cached_property
-    def _is_thin(self) -> bool:
-        pattern = sparse.csr_array(self.matrix)
-        if not self.symmetric:
-            pattern = (abs(pattern) + abs(pattern.T)).tocsr()
-        hops = hops_from(pattern, np.array([pattern.shape[0] // 2]))
-        widths = np.bincount(hops[hops >= 0])
-        return bool(len(widths) >= THIN_LENGTH and widths.max() <= THIN_WIDTH)
 
     @cached_property
     def _dense_solver(self) -> Callable[[Floats], Floats]:
@@ -134,34 +141,38 @@ class LinearSystem:
 
     @cached_property
     def _multigrid(self) -> Multigrid:
-        return Multigrid(Network.of(self.matrix))
+        return Multigrid(SplitMatrix.of(self.matrix))
 
-    def _solve_by_conjugate_gradients(self, rhs: Floats) -> Floats:
-        allowed = ITERATION_TOLERANCE * np.abs(rhs).max(axis=0) / self.matrix.diagonal().max()
-        states = conjugate_gradients(self._multigrid, rhs, verbose=self._verbose)
-        for state in islice(states, MAX_ITERATIONS):
-            if (state.residuals <= allowed).all():
-                break
-        return state.values
 
-    def _solve_by_krylov(self, rhs: Floats) -> Floats:
-        """BiCGSTAB on all columns as one long vector, restarted if it breaks down."""
+def _multigrid_cg(
+    block: slice, rhs: Floats, multigrid: Multigrid, rtol: float, must_stop: bool, verbose: int
+) -> Floats:
+    stop = reduced_by(rtol)
+    outcome = conjugate_gradients(multigrid, rhs[:, block], stop, MAX_ITERATIONS, verbose=verbose)
+    if must_stop and not (outcome.stopped and np.isfinite(outcome.residuals).all()):
+        raise np.linalg.LinAlgError(
+            f"Conjugate gradients did not converge in {MAX_ITERATIONS:,} iterations: the linear "
+            "system is singular or nearly so."
+        )
+    return outcome.values
 
-        products = iteration_counter(self._verbose)
 
-        def product(flat: Any) -> Any:
-            next(products)
-            return (self.matrix @ flat.reshape(rhs.shape)).ravel()
+def _bicgstab(block: slice, rhs: Floats, matrix: Sparse, verbose: int) -> Floats:
+    """BiCGSTAB (van der Vorst 1992) on the columns as one vector, restarted if it breaks down."""
+    shape, products = rhs[:, block].shape, iteration_counter(verbose)
 
-        operator: Any = LinearOperator((rhs.size, rhs.size), product, dtype=np.float64)
-        flat: Any = rhs.ravel()
-        values = np.zeros(rhs.size)
-        goal, patience = ITERATION_TOLERANCE * np.linalg.norm(flat), MAX_ITERATIONS // RESTARTS
-        for _ in range(RESTARTS):
-            residual = flat - product(values)
-            size = np.linalg.norm(residual)
-            if not size > 10 * goal:
-                break
-            step = bicgstab(operator, residual / size, rtol=goal / size, maxiter=patience)
-            values += size * step[0]
-        return values.reshape(rhs.shape)
+    def product(flat: Any) -> Any:
+        next(products)
+        return (matrix @ flat.reshape(shape)).ravel()
+
+    flat: Any = rhs[:, block].ravel()
+    operator: Any = LinearOperator((flat.size, flat.size), product, dtype=np.float64)
+    values = np.zeros(flat.size)
+    goal, patience = ITERATION_TOLERANCE * np.linalg.norm(flat), MAX_ITERATIONS // RESTARTS
+    for _ in range(RESTARTS):
+        residual = flat - product(values)
+        size = np.linalg.norm(residual)
+        if not size > 10 * goal:
+            break
+        values += size * bicgstab(operator, residual / size, rtol=goal / size, maxiter=patience)[0]
+    return values.reshape(shape)
