@@ -1,5 +1,6 @@
 """Graph-based semi-supervised learning, as scikit-learn estimators."""
 
+from sslkit.checking import cross_check
 from sslkit.estimators.affinity_base import default_zeta
 from sslkit.estimators.base import GraphClassifier, UnreachedRowsWarning
 from sslkit.estimators.gfhf import GFHF
@@ -27,6 +28,7 @@ __all__ = [
     "RobustPropagation",
     "SizeLimitError",
     "UnreachedRowsWarning",
+    "cross_check",
     "default_zeta",
     "feature_line_codes",
     "solve_glr",

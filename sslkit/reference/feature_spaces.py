@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import cvxpy as cp
 import numpy as np
+from scipy.sparse import csr_array
 
 from sslkit.arrays import Floats, Ints
 from sslkit.reference.solving import DEFAULT_SOLVER, minimise
@@ -16,11 +17,15 @@ TYPICAL_COST = 1e3
 
 
 class Projections(NamedTuple):
-    """A point's projections on m feature spaces, each spanned by P rows of the data."""
+    """A point's projections on m feature spaces, each spanned by P rows of the data.
 
-    endpoints: Ints  # (m, P)
-    coefficients: Floats  # (m, P), each row summing to 1
-    points: Floats  # (m, d)
+    The ``points`` (m, d) are affine combinations of the ``endpoints`` (m, P), with the
+    ``coefficients`` (m, P).
+    """
+
+    endpoints: Ints
+    coefficients: Floats
+    points: Floats
 
 
 class Code(NamedTuple):
@@ -37,7 +42,7 @@ def projections(x: Floats, X: Floats, order: int = 2, without: int | None = None
     Rows that are affinely dependent, such as two equal points, span no feature space.
     """
     others = [row for row in range(len(X)) if row != without]
-    endpoints = np.array(list(combinations(others, order)))
+    endpoints = np.array(list(combinations(others, order)), dtype=int).reshape(-1, order)
     directions = X[endpoints[:, 1:]] - X[endpoints[:, :1]]
     if order > 1:
         spanning = np.linalg.matrix_rank(directions, tol=ROUNDING * np.ptp(X)) == order - 1
@@ -60,6 +65,20 @@ def sparse_code(x: Floats, atoms: Floats, C: float = 0.0, solver: str = DEFAULT_
     shares = np.asarray(s.value)
     residual = shares @ residuals
     return Code(shares, x + residual, float(residual @ residual))
+
+
+def distance_from_codes(
+    weights: Floats, spaces: Projections, solver: str = DEFAULT_SOLVER
+) -> float:
+    """The squared distance from a row of weights to the nearest folded code over ``spaces``.
+
+    It is zero if Eq. 5 allows the weights, whether or not they are optimal.
+    """
+    m, order = spaces.endpoints.shape
+    positions = spaces.endpoints.ravel(), np.repeat(np.arange(m), order)
+    folding = csr_array((spaces.coefficients.ravel(), positions), shape=(len(weights), m))
+    s = cp.Variable(m)
+    return minimise(cp.sum_squares(folding @ s - weights), [s >= 0, cp.sum(s) == 1], solver)
 
 
 def in_own_span(X: Floats) -> Floats:

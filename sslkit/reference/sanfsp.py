@@ -1,4 +1,8 @@
-"""The regularisers of Tao et al. (2014), one term for each feature space or patch."""
+"""The regularisers of Tao et al. (2014), one term for each feature space or patch.
+
+``F`` is an (n, c) cvxpy variable or array, and ``spaces`` is what ``feature_line_codes`` returns,
+or a fitted SANFSP's ``codes_``.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol
@@ -15,7 +19,7 @@ class Spaces(Protocol):
 
     @property
     def point(self) -> Ints:
-        """(m,) The row that each space helps to rebuild."""
+        """(m,) The row that each space helps to reconstruct."""
 
     @property
     def endpoints(self) -> Ints:
@@ -77,6 +81,9 @@ def propagate(
     mu: float,
     solver: str = DEFAULT_SOLVER,
 ) -> Optimum:
-    """Minimise Eq. 14 or Eq. 20 as printed: regulariser(F) + (μ / 2) ‖F - Y‖²."""
+    """Minimise Eq. 14 or Eq. 20 as printed: regulariser(F) + (μ / 2) ‖F - Y‖².
+
+    ``SANFSP(alpha=α)`` corresponds to μ = 2(1 - α)/α.
+    """
     F = cp.Variable(Y.shape)
     return minimise_over(F, regulariser(F) + mu / 2 * cp.sum_squares(F - Y), solver)

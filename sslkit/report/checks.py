@@ -1,5 +1,9 @@
 """Executed checks for notebooks: each prints its evidence, and raises if it fails."""
 
+import os
+import sys
+from io import UnsupportedOperation
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -31,3 +35,13 @@ def check_differs(
     """Check that a misprinted form misses the right value by ``at_least``."""
     difference = _difference(actual, expected)
     check(f"{statement} (off by {difference:.3g})", difference >= at_least)
+
+
+def announce(text: str) -> None:
+    """Print in a notebook, and in the terminal that runs it, where papermill shows no output."""
+    print(text)
+    try:
+        terminal = sys.stdout.fileno()  # A kernel redirects descriptor 1, and keeps the real one.
+    except UnsupportedOperation:
+        terminal = 1
+    os.write(terminal, f"\n{text}\n".encode())

@@ -1,49 +1,138 @@
-"""The cross-check passes on the package's solvers, and fails on wrong ones."""
+"""The cross-check passes on right solvers, fails on wrong ones, and says where."""
 
+import subprocess
+import sys
 from dataclasses import replace
-from pathlib import Path
 
-import nbformat
 import numpy as np
-import papermill
+import pandas as pd
 import pytest
+from scipy.sparse import csr_array
+from sklearn.datasets import make_blobs, make_moons
 
-from sslkit import SizeLimitError
-from sslkit.estimators import glr
-from sslkit.experiments import cross_check as module
-from sslkit.experiments.cross_check import EQUATIONS, cross_check, sample_problem
+from sslkit import SizeLimitError, cross_check, feature_line_codes
+from sslkit.checking import MAX_ROWS, codes, scores
+from sslkit.experiments.cross_check import sample_problem
 from sslkit.graphs import regularisers
+from sslkit.reference import feature_spaces, glr_mcc, solving
 from sslkit.solvers import half_quadratic
 
-NOTEBOOK = Path(__file__).parents[2] / "notebooks" / "cross-check.ipynb"
-TOLERANCE = 1e-6
+X, y, *_ = sample_problem("sonar", 20, seed=1)
 
 
-def worst(equation, dataset="sonar", n_rows=20):
-    found = cross_check(equation, sample_problem(dataset, n_rows, seed=1)).disagreements
-    return np.max(list(found.values()))
+def weighted_solve(W, Y, label_weights, zeta):
+    J = np.diag(label_weights)
+    return np.linalg.solve(J + zeta * (np.diag(W.sum(axis=1)) - W), J @ Y)
+
+
+def folded(X, **options):
+    return feature_line_codes(X, **options).weights
+
+
+def propagate(codes, Y, alpha):
+    misfit = np.eye(len(Y))[codes.point]
+    np.subtract.at(misfit, (np.arange(len(misfit))[:, None], codes.endpoints), codes.coefficients)
+    L = misfit.T @ (codes.shares[:, None] * misfit)
+    return np.linalg.solve(alpha * L + (1 - alpha) * np.eye(len(Y)), (1 - alpha) * Y)
+
+
+RIGHT = dict(zip(MAX_ROWS, [weighted_solve, weighted_solve, folded, propagate], strict=True))
 
 
 @pytest.mark.parametrize("dataset", ["sonar", "balance-scale"])
-@pytest.mark.parametrize("equation", EQUATIONS)
+@pytest.mark.parametrize("equation", MAX_ROWS)
 def test_the_package_agrees_with_cvxpy(equation, dataset):
-    assert worst(equation, dataset) < TOLERANCE
+    result = cross_check(equation, *sample_problem(dataset, 20, seed=1)[:2], sigma=0.7)
+    assert result.agrees and result.disagreements == []
+    assert f"✓ {equation}: sslkit agrees" in str(result)
 
 
-def test_codes_agree_where_many_rows_are_rebuilt_exactly():
-    assert worst("sanfsp-5", "balance-scale", n_rows=40) < TOLERANCE
+@pytest.mark.parametrize("equation", MAX_ROWS)
+def test_a_right_candidate_agrees_on_data_with_duplicates(equation):
+    moons, classes = make_moons(18, noise=0.1, random_state=0)
+    labels = np.append(np.where(np.arange(18) < 6, classes, -1), [-1, 1])
+    assert cross_check(equation, moons[[*range(18), 0, 9]], labels, candidate=RIGHT[equation])
 
 
-def loses_the_factor_of_two(solve):
-    return lambda weights, *rest, **named: solve(weights / 2, *rest, **named)
+def test_frames_sparse_rows_and_named_classes_give_the_same_result():
+    named = pd.Series(y).map({0: "mine", 1: "rock"})
+    wrong = {"candidate": lambda W, Y, *_: Y}
+    expected = cross_check("glr-mcc-5", X, y, **wrong).largest
+    for rows in (pd.DataFrame(X), csr_array(X)):
+        assert cross_check("glr-mcc-5", rows, named, **wrong).largest == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("equation", "candidate"),
+    [
+        ("glr-mcc-5", lambda W, Y, v, zeta: weighted_solve(W, Y, v, 1.001 * zeta)),
+        ("glr-mcc-5", lambda W, Y, v, zeta: np.full(Y.shape, np.nan)),
+        ("glr-mcc-13", lambda W, Y, v, zeta: weighted_solve(W, Y, 1.0 * (v > 0), zeta)),
+        ("sanfsp-5", lambda X: folded(X, n_candidates=5)),
+        ("sanfsp-5", lambda X: folded(X, order=1)),
+        ("sanfsp-5", lambda X: folded(X).T),
+        ("sanfsp-5", lambda X: np.eye(len(X))),
+        ("sanfsp-5", lambda X: np.full((len(X), len(X)), np.nan)),
+        ("sanfsp-13", lambda codes, Y, alpha: propagate(codes, Y, 1 / (2 / alpha - 1))),
+    ],
+)
+def test_a_wrong_candidate_disagrees(equation, candidate):
+    result = cross_check(equation, X, y, candidate=candidate)
+    assert result.verdict == "disagrees" and not result
+    assert f"row {result.disagreements[0].row}," in str(result)
+
+
+def test_a_disagreement_names_the_row_of_the_data_even_when_rows_are_left_out():
+    blobs, _ = make_blobs([15, 15], centers=[[0, 0], [99, 0]], shuffle=False, random_state=0)
+    labels = np.full(30, -1)
+    labels[[20, 21]] = 0, 1
+
+    def slips(*problem):
+        F = weighted_solve(*problem)
+        F[3, 1] += 0.01
+        return F
+
+    result = cross_check("glr-mcc-5", blobs, labels, candidate=slips)
+    [found] = result.disagreements
+    assert (found.quantity, found.row, found.size) == ("scores", 18, pytest.approx(0.01))
+    assert result.notes == ["15 rows were left out: the graph joins them to no label."]
+
+
+def test_a_code_that_is_wrong_in_one_row_is_found_there():
+    def swaps(X):
+        A = folded(X).toarray()
+        A[8] = folded(X, order=1).toarray()[8]
+        return A
+
+    assert {found.row for found in cross_check("sanfsp-5", X, candidate=swaps).disagreements} == {8}
+
+
+def test_the_right_reconstruction_from_weights_that_no_code_has_disagrees():
+    moons = make_moons(20, noise=0.1, random_state=0)[0]
+
+    def adds_a_null_vector(X):
+        A = folded(X).toarray()
+        A[0, 1:5] += 100 * np.linalg.svd(np.vstack([X[1:5].T, np.ones(4)]))[2][-1]
+        return A
+
+    [found] = cross_check("sanfsp-5", moons, candidate=adds_a_null_vector).disagreements
+    assert (found.quantity, found.row) == ("feasibility", 0)
+
+
+def test_a_candidate_cannot_change_the_problem():
+    def erases(W, Y, label_weights, zeta):
+        Y[:] = 0
+        return Y
+
+    assert cross_check("glr-mcc-5", X, y, candidate=erases).verdict == "disagrees"
+
+
+def loses_the_factor_of_two(estimator):
+    return lambda zeta, **options: estimator(zeta / 2, **options)
 
 
 def never_reweights_edges(reweight):
     return lambda weights, *rest: (reweight(weights, *rest)[0], weights)
-
-
-def tries_near_lines_only(code):
-    return lambda X, **options: code(X, 5, **options)
 
 
 def reports_the_right_objective_for_a_wrong_code(code):
@@ -57,56 +146,73 @@ def takes_eq_12_for_eq_13(_):
 @pytest.mark.parametrize(
     ("equation", "owner", "name", "spoil"),
     [
-        ("glr-mcc-5", glr, "solve_laplacian", loses_the_factor_of_two),
+        ("glr-mcc-5", scores, "GLR", loses_the_factor_of_two),
         ("glr-mcc-13", half_quadratic, "auxiliary_weights", never_reweights_edges),
-        ("sanfsp-5", module, "feature_line_codes", tries_near_lines_only),
-        ("sanfsp-5", module, "feature_line_codes", reports_the_right_objective_for_a_wrong_code),
+        ("sanfsp-5", codes, "feature_line_codes", reports_the_right_objective_for_a_wrong_code),
         ("sanfsp-13", regularisers, "subspace_laplacian", takes_eq_12_for_eq_13),
     ],
 )
-def test_a_wrong_solver_disagrees(monkeypatch, equation, owner, name, spoil):
+def test_a_fault_in_the_package_disagrees(monkeypatch, equation, owner, name, spoil):
     monkeypatch.setattr(owner, name, spoil(getattr(owner, name)))
-    assert worst(equation) > 1000 * TOLERANCE
+    assert cross_check(equation, X, y).disagreements[0].size > 1e-3
 
 
-def test_the_notebook_fails_on_a_solver_that_is_slightly_wrong(tmp_path):
-    notebook = nbformat.read(NOTEBOOK, as_version=4)
-    spoil = (
-        "from sslkit.estimators import glr\n"
-        "solve = glr.solve_laplacian\n"
-        "glr.solve_laplacian = lambda W, *rest, **named: solve(1.001 * W, *rest, **named)"
-    )
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(spoil))
-    nbformat.write(notebook, tmp_path / "spoilt.ipynb")
-    with pytest.raises(papermill.PapermillExecutionError, match="Check failed: glr-mcc-5: scores"):
-        papermill.execute_notebook(
-            tmp_path / "spoilt.ipynb",
-            tmp_path / "out.ipynb",
-            parameters={"equation": "glr-mcc-5"},
-            progress_bar=False,
-        )
+@pytest.mark.parametrize("equation", MAX_ROWS)
+def test_a_reference_that_finds_no_optimum_is_undecided(monkeypatch, equation):
+    impossible = {"max_iter": 1, "tol_gap_abs": 0.0, "tol_gap_rel": 0.0, "tol_feas": 0.0}
+    monkeypatch.setitem(solving.SOLVER_SETTINGS, "CLARABEL", [impossible])
+    result = cross_check(equation, X, y)
+    assert (result.verdict, result.agrees, result.disagreements) == ("undecided", False, [])
+    assert "CLARABEL" in result.undecided[0]
+
+
+def test_a_reference_that_is_worse_than_the_candidate_is_undecided(monkeypatch):
+    solve, code = glr_mcc.least_squares, feature_spaces.sparse_code
+    monkeypatch.setattr(glr_mcc, "least_squares", lambda W, *a, **k: solve(2 * W, *a, **k))
+    monkeypatch.setattr(codes, "sparse_code", lambda x, atoms, **k: code(x, atoms[:5], **k))
+    for equation in ("glr-mcc-5", "sanfsp-5"):
+        assert cross_check(equation, X, y).verdict == "undecided"
+
+
+def test_a_degenerate_code_that_stalls_the_tightest_setting_has_a_reference():
+    boards = feature_spaces.in_own_span(sample_problem("tic-tac-toe", 100, seed=0).X)
+    atoms = feature_spaces.projections(boards[52], boards, without=52).points
+    found = feature_spaces.sparse_code(boards[52], atoms).objective
+    assert found == pytest.approx(feature_line_codes(boards).objective[52], abs=1e-8)
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"),
+    ("arguments", "options", "cause"),
     [
-        (("sonnar", 40, 0), "dataset"),
-        (("sonar", 209, 0), "n_rows"),
-        (("sonar", 5, 0), "n_rows"),
-        (("sonar", "40", 0), "n_rows"),
-        (("sonar", 40, -1), "seed"),
+        (("5", X), {}, "glr-mcc-5"),
+        (("glr-mcc-5", X), {}, "needs labels"),
+        (("glr-mcc-5", X, y[:-1]), {}, "inconsistent"),
+        (("glr-mcc-5", X, np.minimum(y, 0)), {}, "two classes"),
+        (("sanfsp-5", X * np.nan), {}, "NaN"),
+        (("sanfsp-5", X[[0, 1, 1, 0]]), {}, "three different rows"),
+        (("sanfsp-5", X), {"candidate": "mine:solve"}, "must be a function"),
+        (("sanfsp-5", X), {"candidate": lambda X: X}, r"shape \(20, 20\), got shape \(20, 60\)"),
+        (("sanfsp-5", X), {"candidate": feature_line_codes}, "got FeatureLineCodes"),
+        (("sanfsp-5", X), {"solver": "SIMPLEX"}, "CLARABEL"),
+        (("sanfsp-5", X), {"tolerance": np.nan}, "tolerance"),
     ],
 )
-def test_a_bad_problem_names_its_parameter(arguments, cause):
+def test_bad_input_names_its_cause(arguments, options, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
-        sample_problem(*arguments)
+        cross_check(*arguments, **options)
 
 
-def test_an_unknown_equation_lists_the_known_ones():
-    with pytest.raises(ValueError, match="glr-mcc-5"):
-        cross_check("5", sample_problem("sonar", 20, 0))
+@pytest.mark.parametrize(("equation", "limit"), MAX_ROWS.items())
+def test_too_many_rows_are_refused(equation, limit):
+    with pytest.raises(SizeLimitError, match=f"at most {limit:,} rows"):
+        cross_check(equation, np.zeros((limit + 1, 2)))
 
 
-def test_too_many_rows_for_explicit_projections_are_refused():
-    with pytest.raises(SizeLimitError, match="at most 120 rows.*n_rows"):
-        cross_check("sanfsp-5", sample_problem("sonar", 200, 0))
+def test_cvxpy_is_needed_only_for_the_call():
+    program = (
+        "import sys; sys.modules['cvxpy'] = None; import sslkit; print('imported');"
+        "sslkit.cross_check('sanfsp-5', [[0], [1], [2]])"
+    )
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert run.stdout == "imported\n"
+    assert "pip install cvxpy" in run.stderr.splitlines()[-1]

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from sslkit import reference
+from sslkit import GLR, GLRMCC, reference
 from sslkit.reference import feature_spaces, glr_mcc, sanfsp
 from sslkit.reference.precise import solve_precisely
-from sslkit.reference.solving import SOLVER_SETTINGS, minimise
+from sslkit.reference.solving import SOLVER_SETTINGS, NoOptimumError, minimise
 
 PATH = np.array([[0.0, 1, 0], [1, 0, 1], [0, 1, 0]])
 ENDS = np.array([True, False, True])
@@ -20,8 +20,8 @@ SIGNS = np.array([[-1.0], [0], [1]])
 
 
 @pytest.mark.parametrize("solver", SOLVER_SETTINGS)
-def test_the_double_sum_counts_each_edge_twice(solver):
-    scores, objective = glr_mcc.least_squares(PATH, SIGNS, ENDS, 0.5, solver)
+def test_the_double_sum_takes_the_estimators_zeta(solver):
+    scores, objective = glr_mcc.least_squares(PATH, SIGNS, ENDS, 1.0, solver)
     assert_allclose(scores, SIGNS / 2, atol=1e-8)
     assert objective == pytest.approx(1)
 
@@ -31,15 +31,38 @@ def test_the_laplacian_form_counts_each_edge_once():
 
 
 def test_a_half_quadratic_step_weakens_edges_whose_ends_differ():
-    step = glr_mcc.half_quadratic_step(PATH, SIGNS, ENDS, SIGNS, zeta=0.5, sigma=1.0)
+    step = glr_mcc.half_quadratic_step(PATH, SIGNS, ENDS, SIGNS, zeta=1.0, sigma=1.0)
     assert_allclose(step.scores, SIGNS / (1 + np.exp(-1)), atol=1e-9)
 
 
 def test_the_augmented_objective_touches_the_correntropy():
     expected = 2 + 2 * np.exp(-1 / 4)
     p, q = glr_mcc.auxiliaries(SIGNS, SIGNS, 2.0)
-    assert glr_mcc.correntropy(PATH, SIGNS, ENDS, SIGNS, 0.5, 2.0) == pytest.approx(expected)
-    assert glr_mcc.augmented(PATH, SIGNS, ENDS, SIGNS, p, q, 0.5, 2.0) == pytest.approx(expected)
+    assert glr_mcc.correntropy(PATH, SIGNS, ENDS, SIGNS, 1.0, 2.0) == pytest.approx(expected)
+    assert glr_mcc.augmented(PATH, SIGNS, ENDS, SIGNS, p, q, 1.0, 2.0) == pytest.approx(expected)
+
+
+def test_an_estimators_graph_and_zeta_give_its_scores_and_objective():
+    X, y = np.random.default_rng(0).normal(size=(20, 3)), np.append([0, 1, 1, 0], [-1] * 16)
+    Y, labelled = (y[:, None] == [0, 1]).astype(float), y >= 0
+    glr, mcc = GLR(zeta=0.3).fit(X, y), GLRMCC(zeta=0.3, tol=1e-10, max_iter=500).fit(X, y)
+    for solve in (glr_mcc.least_squares, glr_mcc.laplacian_form):
+        assert_allclose(solve(glr.graph_, Y, labelled, 0.3).scores, glr.scores_, atol=1e-8)
+    assert_allclose(solve_precisely(0.3 * glr.graph_, labelled, Y), glr.scores_, atol=1e-8)
+    at_the_end = mcc.graph_, Y, labelled, mcc.scores_, 0.3, 1.0
+    assert glr_mcc.correntropy(*at_the_end) == pytest.approx(mcc.objective_history_[-1])
+    assert_allclose(glr_mcc.half_quadratic_step(*at_the_end).scores, mcc.scores_, atol=1e-7)
+
+
+def test_a_vector_of_labels_is_refused_and_not_broadcast():
+    with pytest.raises(ValueError, match=r"y\[:, None\]"):
+        glr_mcc.least_squares(PATH, SIGNS.ravel(), ENDS, 1.0)
+
+
+def test_weights_that_no_code_folds_to_are_at_a_distance():
+    line = feature_spaces.projections(np.array([0.25, 1]), np.array([[0.0, 0], [1, 0]]))
+    assert feature_spaces.distance_from_codes(np.array([0.75, 0.25]), line) < 1e-12
+    assert feature_spaces.distance_from_codes(np.array([0.25, 0.75]), line) == pytest.approx(0.5)
 
 
 def test_negative_weights_are_refused():
@@ -91,7 +114,7 @@ def test_the_precise_solve_keeps_weights_that_floats_would_lose():
 
 
 def test_a_problem_without_an_optimum_raises():
-    with pytest.raises(RuntimeError, match="unbounded"):
+    with pytest.raises(NoOptimumError, match="unbounded"):
         minimise(cp.Variable())
 
 
