@@ -1,6 +1,9 @@
 format: jb-book
 root: book/index
 parts:
+  - caption: Start here
+    chapters:
+      - file: notebooks/foundations
   - caption: "Paper 1: GLR-MCC"
     chapters:
       - file: notebooks/glr-mcc-laplacian

@@ -61,7 +61,7 @@ def _compare_row(
         if outside is None:
             return
         detail = "no convex combination of its projections has these weights"
-        comparison.record("feasibility", row, outside / (weights @ weights), detail)
+        comparison.record("feasibility", row, outside / float(weights @ weights), detail)
         if excess < -comparison.tolerance and outside < ROUNDED_ZERO:
             comparison.undecided.append(f"row {row}: the code is feasible, and better than cvxpy's")
             return

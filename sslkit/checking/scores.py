@@ -35,7 +35,7 @@ def compare_half_quadratic(
 ) -> None:
     """Eq. 13, for the first steps from GLR's solution."""
     rows, W, Y = _reached_part(comparison, _fit_glr(X, y, zeta), y)
-    labelled = Y.any(axis=1)
+    labelled = y[rows] >= 0
     iterates = half_quadratic.iterates(csr_array(W), Y, labelled, zeta=zeta, sigma=sigma)
     steps = list(islice(iterates, 1))
     for step in range(1, N_STEPS + 1):

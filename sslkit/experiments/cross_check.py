@@ -12,21 +12,13 @@ from sklearn.utils import check_scalar
 
 from sslkit import datasets
 from sslkit.arrays import Floats, Ints, Mask
+from sslkit.datasets import registry
 from sslkit.estimators.parameters import require_choice
 
 LABELLED_SHARE, WRONG_SHARE = 0.4, 0.1
 MIN_ROWS = 20
 
-DATASETS: dict[str, Callable[[], datasets.Dataset]] = {
-    "sonar": datasets.load_sonar,
-    "balance-scale": datasets.load_balance_scale,
-    "tic-tac-toe": datasets.load_tic_tac_toe,
-    "digits": lambda: datasets.Dataset.from_labels("digits", *load_digits(return_X_y=True)),
-    "orl": datasets.load_orl,
-    "yale": datasets.load_yale,
-    "coil-20": datasets.load_coil20,
-    "usps": datasets.load_usps,
-}
+DATASETS = ("sonar", "balance-scale", "tic-tac-toe", "digits", "orl", "yale", "coil-20", "usps")
 
 
 class Problem(NamedTuple):
@@ -41,7 +33,10 @@ class Problem(NamedTuple):
 def sample_problem(dataset: str, n_rows: int, seed: int) -> Problem:
     """Draw rows of a data set, label 40% of each class, and make a tenth of the labels wrong."""
     require_choice("dataset", dataset, DATASETS)
-    data = DATASETS[dataset]()
+    if dataset == "digits":
+        data = datasets.Dataset.from_labels(dataset, *load_digits(return_X_y=True))
+    else:
+        data = registry.load(dataset)
     check_scalar(n_rows, "n_rows", int, min_val=MIN_ROWS, max_val=len(data.X))
     rng = np.random.default_rng(check_scalar(seed, "seed", int, min_val=0))
     rows = rng.permutation(len(data.X))[:n_rows]
