@@ -37,17 +37,17 @@ class AffinityClassifier(GraphClassifier):
     def _check_graph(self, graph: Sparse) -> None:
         require_undirected(graph, type(self).__name__)
 
-    def _build_graph(self) -> Sparse:
+    def _join_neighbours(self) -> Sparse:
         if self.graph == "radius":
             return affinity.symmetrise(self._ball_weights())
         if self.weights == "auto" and self.width is None:
-            return super()._build_graph()
+            return super()._join_neighbours()
         neighbours = self._search.query(self.n_neighbors)
         if self.weights in _GAUSSIAN:
             weights = affinity.gaussian_neighbours(neighbours, self.width)
         else:
-            weights = self._neighbour_weights(self._X, neighbours)
-        return affinity.symmetrise(neighbours.matrix(weights, len(self._X)))
+            weights = self._neighbour_weights(self._search.points, neighbours)
+        return affinity.symmetrise(neighbours.matrix(weights, len(weights)))
 
     def _ball_weights(self) -> Sparse:
         radius = self.radius
@@ -61,13 +61,13 @@ class AffinityClassifier(GraphClassifier):
         elif self.weights == "inverse":
             weights = affinity.inverse_distance(pairs.data)
         else:
-            weights = np.empty(pairs.nnz)
+            points, weights = self._search.points, np.empty(pairs.nnz)
             sizes = np.diff(pairs.indptr)
             for size in np.unique(sizes[sizes > 0]):
                 rows = np.flatnonzero(sizes == size)
                 entries = pairs.indptr[rows, None] + np.arange(size)
                 weights[entries] = reconstruction_weights(
-                    self._X, pairs.indices[entries], queries=self._X[rows], n_jobs=self.n_jobs
+                    points, pairs.indices[entries], queries=points[rows], n_jobs=self.n_jobs
                 )
         return csr_array((weights, pairs.indices, pairs.indptr), shape=pairs.shape)
 
@@ -75,7 +75,11 @@ class AffinityClassifier(GraphClassifier):
         distances = neighbours.squared_distances
         if self.weights == "linear":
             return reconstruction_weights(
-                self._X, neighbours.indices, queries=X, n_jobs=self.n_jobs, verbose=self.verbose
+                self._search.points,
+                neighbours.indices,
+                queries=X,
+                n_jobs=self.n_jobs,
+                verbose=self.verbose,
             )
         if self.weights == "inverse":
             return affinity.inverse_distance(distances)

@@ -1,50 +1,47 @@
-"""What every estimator shares: validation, labels, unreached rows and prediction."""
+"""The public base class: its hooks, and the way from labels to scores and predictions."""
 
 import warnings
 from collections.abc import Callable, Hashable
 from copy import copy
 from inspect import signature
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted
 
 from sslkit.arrays import Floats, Ints, Mask, Sparse
-from sslkit.estimators.cache import GraphCache
+from sslkit.estimators.cache import GraphCache, Shared
+from sslkit.estimators.decision import flatness_correction
+from sslkit.estimators.duplicates import voting_order
 from sslkit.estimators.encoding import TableEncoder
-from sslkit.estimators.labels import given_labels, refuse_signs
-from sslkit.estimators.networks import is_networkx, labels_by_node, read_network, read_weights
-from sslkit.estimators.ordering import canonical_order
+from sslkit.estimators.graph_model import GraphModel
+from sslkit.estimators.labels import given_labels, require_same_length
+from sslkit.estimators.networks import labels_by_node
 from sslkit.estimators.parameters import (
     require_choice,
     require_count,
     require_graph,
     require_workers,
 )
-from sslkit.estimators.probabilities import balancing_factors, read_prior, to_probabilities
-from sslkit.estimators.rows import METRICS, column_medians, in_metric, needs_encoding
-from sslkit.graphs.affinity import balanced, self_tuning, symmetrise
-from sslkit.graphs.search import Neighbours, NeighbourSearch
-from sslkit.limits import refuse_extreme, refuse_past
-from sslkit.solvers.traversal import reached_from
-
-Shared = TypeVar("Shared")
-
-MAX_ROWS = 10_000_000
-MAX_VALUES = 1_000_000_000
-MAX_SCORES = 200_000_000
+from sslkit.estimators.probabilities import (
+    balancing_factors,
+    class_centres,
+    rescaled,
+    to_probabilities,
+    without_zeros,
+)
+from sslkit.estimators.rows import METRICS, in_metric
+from sslkit.graphs.search import NeighbourSearch
 
 
 class UnreachedRowsWarning(UserWarning):
     """Some rows have no path in the graph to any label."""
 
 
-class GraphClassifier(ClassifierMixin, BaseEstimator):
+class GraphClassifier(ClassifierMixin, GraphModel):
     """Spreads the labels of some rows to the others, over a graph of all rows.
 
     This is the base class of all the estimators, and of yours. It reads X and y, builds a neighbour
@@ -94,18 +91,11 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
     #: Set this in a subclass to keep a precomputed or callable graph as it is, unsymmetrised.
     directed: ClassVar[bool] = False
 
-    # Defaults for subclasses that leave a parameter out, and for models stored before it existed.
-    graph: Any = "knn"
-    n_neighbors: int = 10
-    metric: str = "euclidean"
-    class_prior: Any = None
-    unlabelled: Any = -1
-    n_jobs: int | None = -1
-    verbose: int = 0
-    encoder_: TableEncoder | None = None
-    _medians: pd.Series | None = None
-    _graph: Sparse
-    _shared: GraphCache
+    decision: str = "argmax"
+    # What turns scores into probabilities, beside their normalisation.
+    _class_factors: Floats | None = None
+    _power = 1.0
+    _centres: Any = None
 
     def __init__(
         self,
@@ -166,7 +156,8 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         model = self
         if X is not vars(self).get("_hook_rows"):
             model = copy(self)
-            model._take_rows(model._read(X, reset=True), None)
+            X = model._read(X, reset=True)
+            model._take_rows(X, np.zeros(X.shape[0], dtype=int))
             model._prepare()
         return model._between_user_rows(model._described_graph(X))
 
@@ -181,6 +172,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         """Hook: raise ValueError for a bad constructor argument. Call ``super()``'s too."""
         require_workers(self.n_jobs)
         require_choice("metric", self.metric, METRICS)
+        require_choice("decision", self.decision, ("auto", "argmax"))
         self._check_parameters()
 
     def cached(self, key: Hashable, build: Callable[[], Shared]) -> Shared:
@@ -189,68 +181,18 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         If the value depends on parameters, make ``key`` a tuple that holds them, as in
         ``("factors", self.alpha)``. Only a bounded number of those are kept, and none is pickled.
         """
-        return self._shared.get(key, build)
-
-    _cached = cached
-
-    # The built-in estimators fill in the private steps below, which see the rows in canonical
-    # order. That keeps neighbours near in memory, and breaks ties alike for any given order.
+        return self._cached(key, build)
 
     def _check_parameters(self) -> None:
         require_graph(self.graph, ("knn", "precomputed"))
         require_count("n_neighbors", self.n_neighbors)
 
-    def _check_graph(self, graph: Sparse) -> None:
-        """Refuse a subclass's graph that ``_propagate`` cannot work on."""
-
-    def _take_extras(self) -> None:
-        """Keep the further arguments of a ``fit`` that has any. ``self._order`` is set."""
-
-    def _prepare(self) -> None:
-        """Do the work on ``self._X`` that needs no labels, whichever graph is then used."""
-
-    def _check_size(self, n_rows: int, n_features: int) -> None:
-        """Refuse data past the method's limit. Runs before anything is copied."""
-        name = type(self).__name__
-        refuse_past(n_rows, MAX_ROWS, what=name, alternative="Fit a sample, and predict the rest.")
-        if not self._precomputed:
-            refuse_past(
-                n_rows * n_features,
-                MAX_VALUES,
-                what=name,
-                unit="values (rows x features, zeros included)",
-                alternative="Reduce the features first, as with TruncatedSVD.",
-            )
-
-    def _build_graph(self) -> Sparse:
-        """The method's own graph on ``self._X``."""
-        neighbours = self._search.query(self.n_neighbors)
-        return balanced(neighbours.matrix(self_tuning(neighbours), len(self._order)))
-
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
         """Return F, given one-hot targets with zero rows for the unlabelled."""
         raise NotImplementedError("A subclass of GraphClassifier must define solve.")
 
-    def _reached(self, labelled: Mask) -> Mask:
-        """Mark the rows that a label can influence: by default, along a symmetric graph."""
-        return reached_from(self._graph, labelled)
-
-    def _informed(self, labelled: Mask) -> Mask:
-        """The same where scores flow one way, from a row to the rows that it helps to rebuild."""
-        return reached_from(self._cached("informs", self._graph.T.tocsr), labelled)
-
-    def _extend(self, X: Floats) -> Floats:
-        """Score new rows: by default, as a weighted mean over their nearest fitted rows."""
-        neighbours = self._search.query(self.n_neighbors, X)
-        weights = self._neighbour_weights(X, neighbours)
-        # A row that was fitted keeps the scores that it has.
-        equal = neighbours.squared_distances == 0
-        weights = np.where(equal[:, :1], equal, weights)
-        weights /= weights.sum(axis=1, keepdims=True)
-        return neighbours.matrix(weights, len(self._scores)) @ self._scores
-
-    def _neighbour_weights(self, X: Floats, neighbours: Neighbours) -> Floats:
-        return self_tuning(neighbours)
+    def _extend(self, X: Any) -> Floats:
+        return self._interpolation(X) @ self._scores
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Build the graph, and spread the labels over it.
@@ -271,15 +213,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
 
     def _fit(self, X: Any, y: Any, **extras: Any) -> Self:
         self.check_parameters()
-        if len(shape := getattr(X, "shape", ())) == 2 and not self._precomputed:
-            self._check_size(*shape)
-        if self._precomputed and y is not None:
-            y = labels_by_node(X, y)
-            named = isinstance(y, pd.Series) and not is_networkx(X)
-            X = read_network(X, y.index if named and y.index.is_unique else len(np.asarray(y)))
-        rows = self._read(X, reset=True)
-        self._check_size(*rows.shape)
-        codes = self._encode(y, rows.shape[0])
+        rows, codes = self._read_training(X, y)
         self._take_rows(rows, codes)
         self._take_extras(**extras)
         self._prepare()
@@ -294,51 +228,14 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         self._built_with = self._graph_settings()
         return self._spread_labels(codes)
 
-    def _take_rows(self, rows: Any, codes: Ints | None) -> None:
-        n_rows = rows.shape[0]
-        self._shared = GraphCache(n_rows)
-        self._order: Ints = np.arange(n_rows)
-        if not self._precomputed:
-            rows = in_metric(rows, self.metric)
-            self._order = canonical_order(rows, np.zeros(n_rows, int) if codes is None else codes)
-            self._X: Floats = rows[self._order]
-
-    def _described_graph(self, rows: Any) -> Sparse:
-        """The graph that ``graph=`` asks for."""
-        if self._precomputed:
-            given = read_network(rows)
-        elif callable(self.graph):
-            # In the user's order, since the function may know more about the rows than X holds.
-            given = self._adopted(read_network(self.graph(rows), rows.shape[0]))
-        else:
-            return self._build_graph()
-        return given if self.directed else symmetrise(given)
-
-    def _adopted(self, graph: Any) -> Sparse:
-        """A user's weights between the rows, in canonical order."""
-        weights, n_rows = read_weights(graph, signed=True), len(self._order)
-        if weights.shape != (n_rows, n_rows):
-            raise ValueError(f"The graph needs the shape {(n_rows, n_rows)}, got {weights.shape}.")
-        weights.eliminate_zeros()
-        return weights[self._order][:, self._order]
-
     def _replaces(self, hook: str) -> bool:
         return getattr(type(self), hook) is not getattr(GraphClassifier, hook)
-
-    def _graph_settings(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.graph_parameters}
-
-    def _require_same_graph(self) -> None:
-        now = self._graph_settings()
-        changed = [k for k, old in self._built_with.items() if not np.array_equal(old, now[k])]
-        if changed:
-            raise ValueError(f"The graph depends on {changed}: call fit to change them.")
 
     def _solved(self, targets: Floats, labelled: Mask) -> Floats:
         """F from the subclass's ``solve`` if it has one, and otherwise from ``_propagate``."""
         if not self._replaces("solve"):
             return self._propagate(targets, labelled)
-        graph = self.cached("graph_", lambda: self.graph_).copy()
+        graph = self._cached("graph_", lambda: self.graph_).copy()
         given = self._in_user_order(targets), self._in_user_order(labelled)
         scores = np.asarray(self.solve(graph, *given), dtype=float)
         if scores.shape != targets.shape or not np.isfinite(scores).all():
@@ -383,7 +280,10 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         With ``graph="precomputed"``, X holds their affinities to the fitted rows.
         """
         check_is_fitted(self)
-        return self._probabilities(self.extend(self._read(X, reset=False)))
+        rows = self._read(X, reset=False)
+        scores = self.extend(rows)
+        points = None if self._centres is None else in_metric(rows, self.metric)
+        return self._decided(self._plain(scores, points), np.asarray(~scores.any(axis=1)))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The most probable class of each new row."""
@@ -392,9 +292,9 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Accuracy on the labelled rows of y."""
-        given, labelled = given_labels(y, self.unlabelled)
-        predicted = self.predict(X)
-        _require_same_length(len(predicted), len(labelled))
+        predicted, y = self.predict(X), labels_by_node(y, self._nodes)
+        given, labelled = given_labels(y, self.unlabelled, self.classes_)
+        require_same_length(len(predicted), len(labelled))
         weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
         return float(accuracy_score(given, predicted[labelled], sample_weight=weights))
 
@@ -404,98 +304,70 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self._between_user_rows(self._graph)
 
-    def _between_user_rows(self, matrix: Sparse) -> Sparse:
-        position = self._in_user_order(np.arange(len(self._order)))
-        return matrix[position][:, position]
-
     @property
-    def _precomputed(self) -> bool:
-        return isinstance(self.graph, str) and self.graph == "precomputed"
-
-    @property
-    def _search(self) -> NeighbourSearch:
-        return self._cached(
-            "search", lambda: NeighbourSearch(self._X, n_jobs=self.n_jobs, verbose=self.verbose)
-        )
-
-    def _twin(self) -> Self:
-        """A shallow copy that shares the graph and all that is cached with it."""
-        twin = copy(self)
-        twin._shared = self._shared
-        return twin
-
-    def _in_user_order(self, rows: NDArray[Any]) -> NDArray[Any]:
-        restored = np.empty_like(rows)
-        restored[self._order] = rows
-        return restored
-
-    def _validated(self, X: Any, *, reset: bool) -> Any:
-        """New rows, ready to compare with ``self._X``."""
-        return in_metric(self._read(X, reset=reset), self.metric)
-
-    def _read(self, X: Any, *, reset: bool) -> Any:
-        """Dense float64 rows, or a sparse array of affinities."""
-        if self._precomputed:
-            return read_weights(validate_data(self, X, reset=reset, accept_sparse="csr"))
-        if reset:
-            self.encoder_ = TableEncoder() if needs_encoding(X) else None
-        if self.encoder_ is None:
-            if not reset and self._medians is not None and needs_encoding(X):
-                X = X.convert_dtypes(convert_integer=False).fillna(self._medians)
-            rows = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
-            if reset:
-                self._medians = column_medians(X)
-        else:
-            validate_data(self, X, reset=reset, skip_check_array=True)
-            rows = self.encoder_.fit_transform(X) if reset else self.encoder_.transform(X)
-        refuse_extreme(rows, queries=not reset)
-        return np.ascontiguousarray(rows) if isinstance(rows, np.ndarray) else rows.toarray()
-
-    def _encode(self, y: ArrayLike, n_rows: int) -> Ints:
-        """Set ``classes_``, and return each row's position in it, or -1."""
-        given, labelled = given_labels(y, self.unlabelled)
-        _require_same_length(n_rows, len(labelled))
-        refuse_signs(given, y, self.unlabelled)
-        codes = np.full(n_rows, -1)
-        self.classes_, codes[labelled] = np.unique(given, return_inverse=True)
-        refuse_past(
-            n_rows * len(self.classes_),
-            MAX_SCORES,
-            what=type(self).__name__,
-            unit="scores (rows x classes)",
-            alternative="Merge classes, or fit a sample and predict the rest.",
-        )
-        shares = np.bincount(codes[labelled]) if self.class_prior is None else self.class_prior
-        self._prior = read_prior(shares, self.classes_)
-        return codes
+    def encoder_(self) -> TableEncoder | None:
+        """What turned a DataFrame with gaps or other than numbers into rows; otherwise None."""
+        check_is_fitted(self)
+        return self._encoder
 
     def _spread_labels(self, codes: Ints) -> Self:
+        # A subclass's hooks may have told equal rows apart, which must then keep their places.
+        if self._merged is not None and not any(map(self._replaces, ["build_graph", "solve"])):
+            self._order = self._order[voting_order(self._merged, codes[self._order])]
         codes = codes[self._order]
         labelled = codes >= 0
         targets = np.zeros((len(codes), len(self.classes_)))
         targets[labelled, codes[labelled]] = 1.0
         self._scores = self._solved(targets, labelled)
+        del targets
         unreached = np.asarray(~self._scores.any(axis=1))
         if not self._replaces("solve"):
             unreached |= ~self._reached(labelled)
         if unreached.any():
             self._fill(unreached)
-        self._class_factors = None
-        if self.class_prior is not None:
-            self._class_factors = balancing_factors(self._probabilities(self._scores), self._prior)
+        self.label_distributions_ = self._in_user_order(self._fit_decision(codes, unreached))
         self.scores_ = self._in_user_order(self._scores)
         self.unreached_ = self._in_user_order(unreached)
-        self.label_distributions_ = self._probabilities(self.scores_)
         self.transduction_ = self.classes_[self.label_distributions_.argmax(axis=1)]
         return self
+
+    def _fit_decision(self, codes: Ints, unreached: Mask) -> Floats:
+        """Choose how scores become probabilities, and return those of the fitted rows."""
+        self._class_factors, self._power, self._centres = None, 1.0, None
+        if self.class_prior is not None and not self._precomputed:
+            self._centres = class_centres(self._X, codes)
+        plain = self._plain(self._scores, None if self._centres is None else self._X)
+        if self.class_prior is not None:
+            self._class_factors = balancing_factors(plain, self._prior)
+        elif self.decision == "auto":
+            counted = ~unreached
+            if self._merged is not None:  # A group's own edges would make it look like a class.
+                counted &= np.isin(np.arange(len(codes)), self._merged.representatives)
+            correction = flatness_correction(plain, codes, counted, self._graph)
+            self._class_factors, self._power = correction or (None, 1.0)
+        return self._decided(plain, unreached & self._precomputed)
+
+    def _plain(self, scores: Floats, points: Any) -> Floats:
+        probabilities = to_probabilities(scores, self._prior)
+        if self._centres is not None:
+            return without_zeros(probabilities, points, self._centres)
+        return probabilities
+
+    def _decided(self, plain: Floats, uninformed: Mask) -> Floats:
+        if self._class_factors is None:
+            return plain
+        probabilities = rescaled(plain, self._class_factors, self._power)
+        if self.class_prior is None:
+            probabilities[uninformed] = self._prior
+        return probabilities
 
     def _fill(self, unreached: Mask) -> None:
         if self._precomputed or unreached.all():
             self._scores[unreached] = self._prior
         else:
             search = NeighbourSearch(self._X[~unreached], n_jobs=self.n_jobs)
-            nearest = search.nearest_once(self._X[unreached])
-            self._scores[unreached] = self._scores[~unreached][nearest]
+            nearest = np.flatnonzero(~unreached)[search.nearest_once(self._X[unreached])]
+            self._scores[unreached] = self._scores[nearest]
 
     def _announce_unreached(self) -> Self:
         if count := self.unreached_.sum():
@@ -507,38 +379,3 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
                 stacklevel=3,
             )
         return self
-
-    def _probabilities(self, scores: Floats) -> Floats:
-        probabilities = to_probabilities(scores, self._prior)
-        if self._class_factors is None:
-            return probabilities
-        return to_probabilities(probabilities * self._class_factors, self._prior)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_order")
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        state.pop("_shared", None)
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if "_order" in state:
-            self._shared = GraphCache(len(self._order))
-            if "_built_with" not in state:
-                self._built_with = self._graph_settings()
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.input_tags.pairwise = tags.input_tags.positive_only = self._precomputed
-        return tags
-
-
-def _require_same_length(n_rows: int, n_labels: int) -> None:
-    if n_rows != n_labels:
-        raise ValueError(
-            f"X and y have inconsistent lengths: {n_rows} rows and {n_labels} labels. "
-            "y needs an entry for each row, labelled or not."
-        )

@@ -31,6 +31,7 @@ class GFHF(AffinityClassifier):
         radius: float | None = None,
         width: float | None = None,
         metric: str = "euclidean",
+        decision: str = "auto",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -42,6 +43,7 @@ class GFHF(AffinityClassifier):
         self.radius = radius
         self.width = width
         self.metric = metric
+        self.decision = decision
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs

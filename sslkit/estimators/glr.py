@@ -63,6 +63,7 @@ class GLR(AffinityClassifier):
         radius: float | None = None,
         width: float | None = None,
         metric: str = "euclidean",
+        decision: str = "auto",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -75,6 +76,7 @@ class GLR(AffinityClassifier):
         self.radius = radius
         self.width = width
         self.metric = metric
+        self.decision = decision
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs

@@ -1,6 +1,9 @@
 """GLR under the maximum correntropy criterion (Yang et al. 2012)."""
 
+import warnings
 from typing import Any
+
+from sklearn.exceptions import ConvergenceWarning
 
 from sslkit.arrays import Floats, Mask
 from sslkit.estimators.affinity_base import AffinityClassifier, default_zeta
@@ -63,6 +66,7 @@ class GLRMCC(AffinityClassifier):
         radius: float | None = None,
         width: float | None = None,
         metric: str = "euclidean",
+        decision: str = "auto",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -79,6 +83,7 @@ class GLRMCC(AffinityClassifier):
         self.radius = radius
         self.width = width
         self.metric = metric
+        self.decision = decision
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs
@@ -110,4 +115,11 @@ class GLRMCC(AffinityClassifier):
         self.objective_history_ = ascent.objectives
         self.n_iter_ = len(ascent.objectives) - 1
         self.converged_ = ascent.converged
+        if not ascent.converged and self.tol > 0:
+            warnings.warn(
+                f"GLRMCC took max_iter={self.max_iter} steps, and its scores still move by more "
+                f"than tol={self.tol:g}. Raise max_iter, or pass tol=0 to stop there on purpose.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
         return ascent.values

@@ -1,11 +1,15 @@
 """The kernel least squares that LapRLS and S-RLSC share."""
 
+from typing import Any
+
 import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances
 
 from sslkit.arrays import Floats, Ints, Mask
 from sslkit.estimators.base import GraphClassifier
 from sslkit.estimators.parameters import require_graph, require_positive
+from sslkit.graphs.distinct import Duplicates
+from sslkit.graphs.rows import squared_norms
 from sslkit.graphs.search import NeighbourSearch
 from sslkit.limits import refuse_past
 from sslkit.parallel import row_blocks
@@ -36,30 +40,37 @@ class KernelClassifier(GraphClassifier):
         require_positive("gamma_ambient", self.gamma_ambient)
         require_positive("kernel_width", self.kernel_width, optional=True)
 
-    def _check_size(self, n_rows: int, n_features: int) -> None:
+    def _check_size(self, n_rows: int, n_values: int) -> None:
         refuse_past(
             n_rows,
             MAX_ROWS,
             what=f"{type(self).__name__}, whose kernel needs rows x rows memory,",
             alternative="Use GLR or RobustPropagation, or fit a sample and predict the rest.",
         )
-        super()._check_size(n_rows, n_features)
+        super()._check_size(n_rows, n_values)
 
     def _prepare(self) -> None:
         if self.kernel_width is not None:
             self.kernel_width_ = float(self.kernel_width)
             return
-        search = NeighbourSearch(np.unique(self._X, axis=0), n_jobs=self.n_jobs)
+        search = NeighbourSearch(Duplicates.of(self._X).distinct_rows(self._X), n_jobs=self.n_jobs)
         # In a small set the tenth neighbour may be most of the way across the data.
-        rank = min(WIDTH_NEIGHBOUR, 1 + len(search.points) // 10)
+        rank = min(WIDTH_NEIGHBOUR, 1 + search.points.shape[0] // 10)
         reach = search.query(rank).squared_distances.max(axis=1, initial=0.0)
         self.kernel_width_ = 1.5 * float(np.sqrt(np.median(reach))) or 1.0
 
     def _exponents(self, X: Floats) -> Floats:
         """d² / kernel_width² from each row of X to each fitted row."""
-        centre = self._cached("centre", lambda: np.median(self._X, axis=0))
-        fitted = self._cached("scaled", lambda: (self._X - centre) / self.kernel_width_)
-        return euclidean_distances((X - centre) / self.kernel_width_, fitted, squared=True)
+        fitted = self._cached("scaled", lambda: self._scaled(self._X))
+        norms = self._cached("norms", lambda: squared_norms(fitted))
+        return euclidean_distances(self._scaled(X), fitted, Y_norm_squared=norms, squared=True)
+
+    def _scaled(self, X: Any) -> Any:
+        """Centring keeps the digits of rows far from the origin, which sparse rows are not."""
+        X = X.astype(float, copy=False)
+        if isinstance(X, np.ndarray):
+            X = X - self._cached("centre", lambda: np.median(self._X, axis=0))
+        return X / self.kernel_width_
 
     def _kernel_rows(self, rows: Ints) -> Floats:
         exponents = self._exponents(self._X[rows])
@@ -90,8 +101,8 @@ class KernelClassifier(GraphClassifier):
         if self._replaces("solve"):  # Its scores need not be those of a kernel expansion.
             return super()._extend(X)
         unreached = self.unreached_[self._order]
-        scores = np.empty((len(X), len(self.classes_)))
-        for block in row_blocks(len(X), QUERIES_PER_BLOCK):
+        scores = np.empty((X.shape[0], len(self.classes_)))
+        for block in row_blocks(X.shape[0], QUERIES_PER_BLOCK):
             exponents = self._exponents(X[block])
             nearest = exponents.argmin(axis=1)
             # Only a row's ratios matter, and these do not underflow far from the data.

@@ -54,6 +54,7 @@ class LapRLS(KernelClassifier):
         n_neighbors: int = 10,
         width: float | None = None,
         metric: str = "euclidean",
+        decision: str = "auto",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -66,6 +67,7 @@ class LapRLS(KernelClassifier):
         self.n_neighbors = n_neighbors
         self.width = width
         self.metric = metric
+        self.decision = decision
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs
@@ -79,10 +81,10 @@ class LapRLS(KernelClassifier):
     def _check_graph(self, graph: Sparse) -> None:
         require_undirected(graph, type(self).__name__)
 
-    def _build_graph(self) -> Sparse:
+    def _join_neighbours(self) -> Sparse:
         neighbours = self._search.query(self.n_neighbors)
         weights = affinity.gaussian_neighbours(neighbours, self.width)
-        return affinity.symmetrise(neighbours.matrix(weights, len(self._X)))
+        return affinity.symmetrise(neighbours.matrix(weights, len(weights)))
 
     def _roughen(self, values: Floats) -> Floats:
         return self._graph.sum(axis=1)[:, None] * values - self._graph @ values

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, eye_array
 from sslkit.arrays import Floats, Mask, Sparse
 from sslkit.estimators.base import GraphClassifier
 from sslkit.estimators.parameters import require_choice, require_positive
+from sslkit.graphs.distinct import Duplicates
 from sslkit.graphs.linear_neighbourhoods import reconstruction_weights
 from sslkit.graphs.search import Neighbours
 from sslkit.solvers.linear import LinearSystem
@@ -51,6 +52,7 @@ class LNP(GraphClassifier):
         ridge: float = 0.1,
         graph: Any = "knn",
         metric: str = "euclidean",
+        decision: str = "auto",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -62,6 +64,7 @@ class LNP(GraphClassifier):
         self.ridge = ridge
         self.graph = graph
         self.metric = metric
+        self.decision = decision
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs
@@ -73,15 +76,22 @@ class LNP(GraphClassifier):
         require_choice("nonnegative", self.nonnegative, (False, True))
         require_positive("ridge", self.ridge)
 
-    def _build_graph(self) -> Sparse:
+    def _join_neighbours(self) -> Sparse:
         neighbours = self._search.query(self.n_neighbors)
-        graph = neighbours.matrix(self._neighbour_weights(self._X, neighbours), len(self._X))
+        weights = self._neighbour_weights(self._search.points, neighbours)
+        graph = neighbours.matrix(weights, len(weights))
         graph.eliminate_zeros()
         return graph
 
+    def _with_copies(self, graph: Sparse, groups: Duplicates) -> Sparse:
+        """Equal rows share their weights, which point to the representatives of other groups."""
+        shared = graph[groups.repeated(np.arange(graph.shape[0]))]
+        columns = groups.representatives[shared.indices]
+        return csr_array((shared.data, columns, shared.indptr), shape=(shared.shape[0],) * 2)
+
     def _neighbour_weights(self, X: Floats, neighbours: Neighbours) -> Floats:
         return reconstruction_weights(
-            self._X,
+            self._search.points,
             neighbours.indices,
             queries=X,
             nonnegative=self.nonnegative,
@@ -91,6 +101,8 @@ class LNP(GraphClassifier):
         )
 
     def _propagate(self, targets: Floats, labelled: Mask) -> Floats:
+        if self._merged is not None:  # No row points to a copy, so its label is shared out.
+            targets = self._merged.equalised(targets, labelled)
         system = self._cached(("system", self.alpha), self._system)
         return system.solve((1 - self.alpha) * targets).values
 
@@ -101,4 +113,6 @@ class LNP(GraphClassifier):
         return LinearSystem(matrix, n_jobs=self.n_jobs, verbose=self.verbose)
 
     def _reached(self, labelled: Mask) -> Mask:
+        if self._merged is not None:
+            labelled = self._merged.equalised(labelled[:, None] * 1.0, labelled)[:, 0] > 0
         return self._informed(labelled)

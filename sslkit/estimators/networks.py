@@ -10,6 +10,11 @@ from sklearn.utils import check_array
 
 from sslkit.arrays import Sparse
 
+# A smaller table of affinities can look like distances by chance. A larger one is sampled.
+FEWEST_JUDGED, MOST_JUDGED = 10, 200
+# The skew of random weights' spectrum falls as 1 / rows, and stays well below this many times that.
+SKEW = 7
+
 
 def is_networkx(network: Any) -> bool:
     """Whether this is a networkx graph. networkx is not imported, and need not be installed."""
@@ -25,12 +30,14 @@ def read_network(network: Any, nodes: Any = None) -> Sparse:
         An edge list has a row (source, target) or (source, target, weight) for each edge. A
         networkx edge weighs its ``"weight"``, or 1. Repeated edges add up.
     nodes : int or sequence, optional
-        The number of nodes, or their names in the order of the rows. A networkx graph that is given
-        no names keeps the order of ``graph.nodes``; an edge list's nodes are then row numbers.
+        The names of the nodes in the order of the rows, or the number of rows. Given that number,
+        nodes are row numbers; a networkx graph with other names keeps the order of ``graph.nodes``.
     """
     names = None if nodes is None or np.isscalar(nodes) else _index(nodes)
     n_nodes = nodes if names is None else len(names)
     if is_networkx(network):
+        if names is None and n_nodes is not None and _are_row_numbers(_index(network), n_nodes):
+            names = pd.RangeIndex(n_nodes)
         weights = _from_networkx(network, _index(network) if names is None else names)
     elif _is_edge_list(network, n_nodes):
         weights = _from_edges(pd.DataFrame(network), names, n_nodes)
@@ -69,16 +76,63 @@ def require_undirected(graph: Sparse, method: str) -> None:
         )
 
 
-def labels_by_node(network: Any, y: Any) -> Any:
-    """``y`` in the order of a networkx graph's nodes, if it is a dict or a Series by node."""
-    if not is_networkx(network) or not isinstance(y, Mapping | pd.Series):
+def refuse_distances(weights: Sparse) -> None:
+    """Refuse a table of distances, in which the most unlike rows would be joined most strongly.
+
+    Once its rows and columns are centred, such a table is negative semidefinite, and a few large
+    negative eigenvalues dominate (Schoenberg 1938). With affinities they are positive.
+    """
+    n_rows = weights.shape[0]
+    if n_rows < FEWEST_JUDGED or weights.nnz <= n_rows**2 / 2 or weights.diagonal().min() > 0:
+        return
+    sample = np.random.default_rng(0).permutation(n_rows)[:MOST_JUDGED]
+    table = weights[sample][:, sample].toarray()
+    table = (table + table.T) / (table.max() or 1.0)
+    spectrum = np.linalg.eigvalsh(table - table.mean(0) - table.mean(1)[:, None] + table.mean())
+    # The last is that of the constant vector. A zero diagonal alone shifts all the others alike.
+    departures = spectrum[:-1] - spectrum[:-1].mean()
+    skewed = np.sum(departures**3) < -SKEW / len(sample) * np.sum(departures**2) ** 1.5
+    if skewed and spectrum[-1] < -0.05 * spectrum[0] and np.ptp(departures) > -0.1 * spectrum[0]:
+        raise ValueError(
+            "The graph looks like a table of distances, but it must hold affinities, which are "
+            "larger for more alike rows. Pass the rows themselves, or convert the distances D, as "
+            "with exp(-(D / width)**2)."
+        )
+
+
+def as_matrix(network: Any, y: Any) -> tuple[Any, pd.Index | None]:
+    """A precomputed graph as a matrix, with the names of its nodes if it has any."""
+    by_node = isinstance(y, Mapping | pd.Series)
+    if is_networkx(network):
+        names = _index(network)
+        if _are_row_numbers(names, len(names)) and not (by_node or names.is_monotonic_increasing):
+            raise ValueError(
+                "The graph's nodes are numbered from 0 but not stored in that order, so y could "
+                "follow either. Give y as a dict from node to label."
+            )
+        return read_network(network, names), names
+    n_labels = len(y) if by_node else len(np.atleast_1d(np.asarray(y, dtype=object)))
+    if not _is_edge_list(network, n_labels):
+        return network, None
+    names = _index(y.keys()) if by_node else pd.RangeIndex(n_labels)
+    return read_network(network, names if by_node else n_labels), names
+
+
+def labels_by_node(y: Any, nodes: pd.Index | None) -> Any:
+    """``y`` in the order of ``nodes``, if it is a dict or a Series by node."""
+    if nodes is None or not isinstance(y, Mapping | pd.Series):
         return y
-    by_node = dict(y.items())
-    if strangers := [node for node in by_node if node not in network]:
+    named = _index(y.keys())
+    if len(strangers := named[nodes.get_indexer(named) < 0]):
         if isinstance(y, pd.Series) and isinstance(y.index, pd.RangeIndex):
             return y
         raise ValueError(f"y names nodes that are not in the graph, such as {strangers[0]!r}.")
-    return [by_node.get(node) for node in network]
+    by_node = dict(y.items())
+    return [by_node.get(node) for node in nodes]
+
+
+def _are_row_numbers(names: pd.Index, n_rows: int) -> bool:
+    return names.dtype.kind in "iu" and names.min() >= 0 and names.max() < n_rows
 
 
 def _index(nodes: Any) -> pd.Index:

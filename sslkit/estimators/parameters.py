@@ -5,12 +5,21 @@ from math import inf
 from numbers import Integral, Real
 from typing import Any
 
+# Past these, a square or a product of two parameters leaves float64's range.
+SMALLEST, LARGEST = 1e-100, 1e100
 
-def require_positive(name: str, value: Any, *, optional: bool = False, below: float = inf) -> None:
-    """Require 0 < value < ``below``; ``optional`` also allows None."""
-    if not (value is None and optional or isinstance(value, Real) and 0 < float(value) < below):
-        bound = "" if below == inf else f" below {below:g}"
-        raise ValueError(f"{name} must be a positive number{bound}, got {value!r}.")
+
+def require_positive(
+    name: str, value: Any, *, optional: bool = False, least: float = SMALLEST, below: float = inf
+) -> None:
+    """Require a number from ``least`` to 1e100, and under ``below``; ``optional`` allows None."""
+    if value is None and optional:
+        return
+    if not (isinstance(value, Real) and least <= float(value) <= LARGEST and float(value) < below):
+        top = f"{LARGEST:g}" if below == inf else f"below {below:g}"
+        raise ValueError(
+            f"{name} must be a positive number from {least:g} to {top}, got {value!r}."
+        )
 
 
 def require_whole(name: str, value: Any, least: int) -> None:

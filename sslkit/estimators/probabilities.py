@@ -6,8 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+from sklearn.metrics.pairwise import euclidean_distances
 
-from sslkit.arrays import Floats
+from sslkit.arrays import Floats, Ints
+from sslkit.graphs.rows import Rows
+from sslkit.parallel import BLOCK_ROWS, row_blocks
 
 SMALLEST_PROBABILITY = 1e-12
 BALANCING_SWEEPS = 30
@@ -26,6 +30,36 @@ def to_probabilities(scores: Floats, fallback: Floats) -> Floats:
     return mass
 
 
+def rescaled(probabilities: Floats, factors: Floats, power: float) -> Floats:
+    """Probabilities in proportion to (factors * probabilities) ** power."""
+    mass = probabilities * factors
+    if power != 1:
+        mass /= mass.max(axis=1, keepdims=True)
+        mass **= power
+    mass /= mass.sum(axis=1, keepdims=True)
+    return mass
+
+
+def class_centres(X: Rows, codes: Ints) -> Rows:
+    """The mean of each class's labelled rows."""
+    rows = np.flatnonzero(codes >= 0)
+    shares = (1 / np.bincount(codes[rows]))[codes[rows]].astype(X.dtype)
+    return csr_array((shares, (codes[rows], rows)), shape=(codes.max() + 1, len(codes))) @ X
+
+
+def without_zeros(probabilities: Floats, X: Rows, centres: Rows) -> Floats:
+    """Add a trace of each class, in place, which falls with the distance to its centre.
+
+    No factor moves a row to a class of probability zero, as where the graph has several parts. The
+    trace lets a prior do so, and makes it take the rows nearest to that class first.
+    """
+    for rows in row_blocks(len(probabilities), BLOCK_ROWS):
+        squared = euclidean_distances(X[rows], centres, squared=True).astype(float)
+        squared += squared.mean(axis=1, keepdims=True) + np.finfo(float).tiny
+        probabilities[rows] += SMALLEST_PROBABILITY * squared.min(axis=1, keepdims=True) / squared
+    return probabilities
+
+
 def read_prior(prior: ArrayLike | Mapping[Any, float], classes: NDArray[Any]) -> Floats:
     """Shares that sum to 1, from a mapping or Series by class, or a sequence in class order."""
     if isinstance(prior, Mapping | pd.Series):
@@ -40,16 +74,29 @@ def read_prior(prior: ArrayLike | Mapping[Any, float], classes: NDArray[Any]) ->
 
 
 def balancing_factors(probabilities: Floats, prior: Floats) -> Floats:
-    """A factor for each class, after which the classes win about their prior shares of the rows."""
+    """A factor for each class, after which the classes win about their prior shares of the rows.
+
+    This is coordinate ascent on the dual of the assignment of rows to classes of given sizes.
+    """
     n, n_classes = probabilities.shape
-    logs = np.log(np.maximum(probabilities, SMALLEST_PROBABILITY)).T.copy()
+    logs = np.log(np.maximum(probabilities, SMALLEST_PROBABILITY**2))
     shifts = np.zeros(n_classes)
-    for _ in range(BALANCING_SWEEPS if n_classes > 1 else 0):
-        if np.abs(np.bincount(logs.argmax(axis=0), minlength=n_classes) - n * prior).max() <= 1:
+    # Keeping each row's two best classes makes a sweep cost rows x classes.
+    first, second = leaders = _best_two(logs)
+    everyone = np.arange(n)
+    for _ in range(BALANCING_SWEEPS):
+        if np.abs(np.bincount(first, minlength=n_classes) - n * prior).max() <= 1:
             break
         for label in range(n_classes):
-            lead = logs[label] - np.delete(logs, label, axis=0).max(axis=0)
+            rival = np.where(first == label, second, first)
+            lead = logs[:, label] - logs[everyone, rival]
             shift = np.quantile(lead, 1 - prior[label])
-            logs[label] -= shift
+            logs[:, label] -= shift
             shifts[label] -= shift
-    return np.exp(shifts - shifts.max())
+            stale = (first == label) | (logs[:, label] >= logs[everyone, second])
+            leaders[:, stale] = _best_two(logs[stale])
+    return np.maximum(np.exp(shifts - shifts.max()), np.finfo(float).tiny)
+
+
+def _best_two(logs: Floats) -> Ints:
+    return np.argpartition(-logs, 1, axis=1)[:, :2].T.copy()

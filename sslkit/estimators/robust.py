@@ -69,6 +69,7 @@ class RobustPropagation(GraphClassifier):
     True
     """
 
+    _keeps_rows = False
     graph_parameters = ("graph", "n_neighbors")
 
     def __init__(

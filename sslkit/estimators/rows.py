@@ -28,6 +28,13 @@ def column_medians(X: Any) -> pd.Series | None:
     return pd.Series(np.median(sample, axis=0), X.columns)
 
 
+def with_gaps_filled(X: Any, medians: pd.Series | None) -> Any:
+    """X with the ``medians`` in its gaps, if it is a DataFrame."""
+    if medians is None or not needs_encoding(X):
+        return X
+    return X.astype(object).where(X.notna(), np.nan).astype(float).fillna(medians)
+
+
 def in_metric(rows: Any, metric: str) -> Any:
     """Rows whose Euclidean distances follow ``metric``: for "cosine", d² = 2 - 2 cos."""
     if metric == "euclidean":

@@ -17,6 +17,7 @@ from sslkit.graphs import regularisers
 from sslkit.graphs.concentration import concentration_index
 from sslkit.graphs.distinct import Duplicates
 from sslkit.graphs.feature_lines import FeatureLineCodes, feature_line_codes, refuse_all_lines
+from sslkit.graphs.rows import squared_norms
 from sslkit.graphs.search import NeighbourSearch
 from sslkit.solvers import fixed_point
 from sslkit.solvers.linear import LinearSystem
@@ -98,6 +99,7 @@ class SANFSP(GraphClassifier):
         local_threshold: float = 0.01,
         reject_below: float | None = None,
         metric: str = "euclidean",
+        decision: str = "auto",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -114,6 +116,7 @@ class SANFSP(GraphClassifier):
         self.local_threshold = local_threshold
         self.reject_below = reject_below
         self.metric = metric
+        self.decision = decision
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs
@@ -193,12 +196,12 @@ class SANFSP(GraphClassifier):
         require_positive("local_threshold", self.local_threshold, below=1)
         require_positive("reject_below", self.reject_below, optional=True, below=1)
 
-    def _check_size(self, n_rows: int, n_features: int) -> None:
+    def _check_size(self, n_rows: int, n_values: int) -> None:
         if n_rows == 1:
             raise ValueError("SANFSP codes each row by the others, and X has only 1 sample.")
         if self.n_candidates is None:
             refuse_all_lines(n_rows)
-        super()._check_size(n_rows, n_features)
+        super()._check_size(n_rows, n_values)
 
     def _prepare(self) -> None:
         self._codes = self._code(self._X, self.order)
@@ -209,7 +212,7 @@ class SANFSP(GraphClassifier):
     def _code(self, X: Floats, order: int, queries: Floats | None = None) -> FeatureLineCodes:
         copies = self._copies(X)
         distinct = copies.distinct_rows(X)
-        candidates, others = None, len(distinct) - (queries is None)
+        candidates, others = None, distinct.shape[0] - (queries is None)
         if self.n_candidates is not None:
             build = partial(NeighbourSearch, distinct, n_jobs=self.n_jobs, verbose=self.verbose)
             search = self._cached("distinct", build) if X is self._X else build()
@@ -232,7 +235,7 @@ class SANFSP(GraphClassifier):
             self._cached("copies", lambda: Duplicates.of(X)) if X is self._X else Duplicates.of(X)
         )
         if len(copies.representatives) == 1:  # Then a row's copies are all that can code it.
-            return Duplicates(np.arange(len(X)), np.ones(len(X), dtype=int))
+            return Duplicates(np.arange(X.shape[0]), np.ones(X.shape[0], dtype=int))
         return copies
 
     def _solved(self, targets: Floats, labelled: Mask) -> Floats:
@@ -284,7 +287,7 @@ class SANFSP(GraphClassifier):
         return scores
 
     def _system(self, X: Floats, codes: FeatureLineCodes) -> LinearSystem:
-        matrix = (1 - self.alpha) * eye_array(len(X)) + self.alpha * self._penalty(X, codes)
+        matrix = (1 - self.alpha) * eye_array(X.shape[0]) + self.alpha * self._penalty(X, codes)
         return LinearSystem(
             csr_array(matrix),
             symmetric=self.matrix != "codes",
@@ -303,7 +306,7 @@ class SANFSP(GraphClassifier):
         elif self.matrix == "affinity":
             penalty = regularisers.normalised_laplacian(regularisers.code_affinity(codes.weights))
         else:
-            penalty = csr_array(eye_array(len(X)) - codes.weights)
+            penalty = csr_array(eye_array(X.shape[0]) - codes.weights)
         if self.local_share == 0:
             return penalty
         local = regularisers.local_laplacian(X, *self._patches(X))
@@ -311,7 +314,9 @@ class SANFSP(GraphClassifier):
 
     def _patches(self, X: Floats) -> tuple[list[Ints], float]:
         patches = regularisers.sparse_patches(self._code(X, 1).weights, self.local_threshold)
-        spans = np.concatenate([((X[rows[1:]] - X[rows[0]]) ** 2).sum(axis=1) for rows in patches])
+        spans = np.concatenate(
+            [squared_norms(X[rows[1:]] - X[np.full(len(rows) - 1, rows[0])]) for rows in patches]
+        )
         return patches, self.local_ridge * (float(spans.mean()) if spans.any() else 1.0)
 
     def _concentration(self, X: Floats) -> Floats:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import safe_sparse_dot
 
 from sslkit.arrays import Floats, Sparse
 from sslkit.estimators.kernel_base import KernelClassifier
@@ -51,6 +52,7 @@ class SRLSC(KernelClassifier):
         penalty: float = 0.2,
         coding: str = "kernel",
         metric: str = "euclidean",
+        decision: str = "auto",
         class_prior: Any = None,
         unlabelled: Any = -1,
         n_jobs: int | None = -1,
@@ -62,6 +64,7 @@ class SRLSC(KernelClassifier):
         self.penalty = penalty
         self.coding = coding
         self.metric = metric
+        self.decision = decision
         self.class_prior = class_prior
         self.unlabelled = unlabelled
         self.n_jobs = n_jobs
@@ -74,9 +77,9 @@ class SRLSC(KernelClassifier):
 
     def _build_graph(self) -> Sparse:
         if self.coding == "linear":
-            unit = normalize(self._X)
-            return self._code(unit @ unit.T)
-        codes = self._code(self._kernel_rows(np.arange(len(self._X))))
+            unit = normalize(self._X.astype(float), copy=False)
+            return self._code(safe_sparse_dot(unit, unit.T, dense_output=True))
+        codes = self._code(self._kernel_rows(np.arange(len(self._order))))
         totals = codes.sum(axis=1)
         coded = totals > 0
         nearest = self._search.query(1)

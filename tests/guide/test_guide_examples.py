@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import sslkit
-from sslkit.estimators import base, robust
+from sslkit.estimators import inputs, robust
 from sslkit.graphs.search import neighbours
 
 ROOT = Path(__file__).parents[2]
@@ -58,8 +58,8 @@ def test_the_guide_states_the_shared_limits():
     estimators = {name for name in sslkit.__all__ if hasattr(getattr(sslkit, name), "fit")}
     assert estimators - {"GraphClassifier"} <= {call for call, _ in LIMITS}
     for phrase in (
-        f"{base.MAX_VALUES:,} values",
-        f"{base.MAX_SCORES:,} scores",
+        f"{inputs.MAX_VALUES:,} values",
+        f"{inputs.MAX_SCORES:,} scores",
         f"{neighbours.MAX_EDGES:,} edges",
         f"{robust.MAX_CLASSES:,} classes",
         f"exact up to {neighbours.EXACT_ROWS:,} rows",
