@@ -22,8 +22,8 @@ from sslkit.parallel import BLOCK_ROWS, row_blocks
 FLAT_CONTRAST, STRETCHED_CONTRAST = 0.5, 0.1
 # Departures this small are rounding, not evidence.
 NO_CONTRAST = 1e-20
-# A correction must lower the cut by this share, so that a near tie keeps the plain rule.
-CUT_MARGIN = 0.02
+# Cuts nearer than this differ by rounding alone, and the plain rule is kept.
+CUT_TIE = 1e-12
 SIGNIFICANCE = 0.05
 SAMPLE_ROWS = 20_000
 
@@ -57,11 +57,11 @@ def flatness_correction(
         classes = np.concatenate([(probabilities[b] * factors).argmax(axis=1) for b in blocks])
         return _normalised_cut(graph, np.where(codes < 0, classes, codes), counted)
 
-    best, least = None, (1 - CUT_MARGIN) * cut(np.ones(len(counts)))
+    best, least = None, cut(np.ones(len(counts)))
     # On a graph with hubs, the few rows beside a label shift the mean but not the median.
     for level in mean, np.maximum(np.median(sample, axis=0), SMALLEST_PROBABILITY):
         factors = counts ** (trust / power) / (level ** (1 - trust) * mean**trust)
-        if (value := cut(factors)) < least:
+        if (value := cut(factors)) < least - CUT_TIE:
             best, least = Correction(factors / factors.max(), power), value
     return best
 

@@ -123,7 +123,7 @@ def labels_by_node(y: Any, nodes: pd.Index | None) -> Any:
     if nodes is None or not isinstance(y, Mapping | pd.Series):
         return y
     named = _index(y.keys())
-    if len(strangers := named[nodes.get_indexer(named) < 0]):
+    if strangers := named[nodes.get_indexer(named) < 0].tolist():
         if isinstance(y, pd.Series) and isinstance(y.index, pd.RangeIndex):
             return y
         raise ValueError(f"y names nodes that are not in the graph, such as {strangers[0]!r}.")

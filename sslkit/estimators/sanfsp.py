@@ -192,7 +192,7 @@ class SANFSP(GraphClassifier):
             raise ValueError(f"n_candidates must be at least order, which is {self.order}.")
         if not (isinstance(self.local_share, Real) and 0 <= self.local_share <= 1):
             raise ValueError(f"local_share must be from 0 to 1, got {self.local_share!r}.")
-        require_positive("local_ridge", self.local_ridge)
+        require_positive("local_ridge", self.local_ridge, least=1e-10)
         require_positive("local_threshold", self.local_threshold, below=1)
         require_positive("reject_below", self.reject_below, optional=True, below=1)
 
