@@ -88,6 +88,8 @@ def compute(study: Study, n_jobs: int = -1, verbose: int = 0) -> tuple[Origin, p
     data = study.load()
     # With few labels some rows are always out of reach. Their guesses count like any other.
     with warnings.catch_warnings(action="ignore", category=UnreachedRowsWarning):
+        # Paper 1 stops its iteration after five steps, converged or not.
+        warnings.filterwarnings("ignore", "GLRMCC took max_iter=5 ")
         benches = _benches(study, data, n_jobs)
         options: Any = {"n_jobs": n_jobs, "verbose": verbose, "description": study.name}
         batches = spread(_trial, range(study.n_trials), study, data, benches, **options)

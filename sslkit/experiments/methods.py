@@ -85,7 +85,10 @@ class Method:
     def build(self) -> Any:
         """A new, unfitted estimator."""
         if isinstance(self.estimator, str):
-            return ESTIMATORS[self.estimator](**self.params)
+            model = ESTIMATORS[self.estimator]()
+            # The papers give each row the class of its largest score, whatever its bias.
+            plain = {"decision": "argmax"} if "decision" in model.get_params() else {}
+            return model.set_params(**plain | self.params)
         return clone(self.estimator).set_params(**self.params)
 
     def settings(self) -> dict[str, Any]:

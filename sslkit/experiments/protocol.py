@@ -63,6 +63,8 @@ class Protocol(ABC):
 
 def share_graph(model: Any, X: Floats, y: Ints, n_jobs: int = 1) -> Any:
     """Build ``model``'s graph once, for trials that each call ``with_labels`` on one core."""
+    if "decision" in model.get_params():
+        model.set_params(decision="argmax")
     model.set_params(n_jobs=n_jobs).fit(X, hide_labels(y, first_per_class(y, 1)))
     return model.set_params(n_jobs=1)
 

@@ -72,6 +72,8 @@ def compute(protocol: Protocol, n_jobs: int = -1, verbose: int = 0) -> tuple[Ori
     data = protocol.load()
     # With few labels some rows are always out of reach. Their guesses count like any other.
     with warnings.catch_warnings(action="ignore", category=UnreachedRowsWarning):
+        # Paper 1 stops its iteration after five steps, converged or not.
+        warnings.filterwarnings("ignore", "GLRMCC took max_iter=5 ")
         shared = protocol.prepare(data, n_jobs)
         # One thread sums in one order, however many trials and workers there are.
         with threadpool_limits(1):

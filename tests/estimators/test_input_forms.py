@@ -218,7 +218,9 @@ def test_none_is_a_class_beside_real_gaps():
 
 def test_a_chunked_arrow_dictionary_keeps_its_gaps():
     pa = pytest.importorskip("pyarrow")
-    column = pa.chunked_array([pa.array(part).dictionary_encode() for part in (NAMES[:2], NAMES[2:])])
+    column = pa.chunked_array(
+        [pa.array(part).dictionary_encode() for part in (NAMES[:2], NAMES[2:])]
+    )
     series = pd.Series(column, dtype=pd.ArrowDtype(column.type))
     for y in column, series:
         np.testing.assert_array_equal(GFHF().fit(LINE, y).scores_, GFHF().fit(LINE, NAMES).scores_)

@@ -109,7 +109,9 @@ def test_the_scores_solve_the_papers_system_on_repeated_rows(answers):
     y = first_labels(truth, [40, 40])
     model = GLR(0.5).fit(X, first_labels(truth[::-1], [3, 3])).with_labels(y)
     F, Y = model.scores_, y[:, None] == np.arange(2)
-    np.testing.assert_allclose((y >= 0)[:, None] * F + 0.5 * laplacian(model.graph_) @ F, Y, atol=1e-4)
+    np.testing.assert_allclose(
+        (y >= 0)[:, None] * F + 0.5 * laplacian(model.graph_) @ F, Y, atol=1e-4
+    )
     np.testing.assert_allclose(F, GLR(0.5).fit(X, y).scores_, atol=1e-6)
 
 

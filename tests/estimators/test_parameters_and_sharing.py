@@ -35,7 +35,9 @@ def test_a_number_out_of_range_is_refused_with_the_range(blobs, method, name, ot
         method(**{name: value}, **others).fit(blobs[0], blobs[2])
 
 
-@pytest.mark.filterwarnings("error::RuntimeWarning", "ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.filterwarnings(
+    "error::RuntimeWarning", "ignore::sklearn.exceptions.ConvergenceWarning"
+)
 @pytest.mark.parametrize(("method", "name", "others"), NUMBERS)
 @pytest.mark.parametrize("value", [1e-100, 1e-20, 1 - 1e-16, 1e20, 1e100])
 def test_an_extreme_number_gives_probabilities_or_is_named(blobs, method, name, others, value):
