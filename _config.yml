@@ -51,7 +51,7 @@ sphinx:
       [sslkit, numpy, scipy, scikit-learn, numba, joblib, pandas, matplotlib, pillow, h5py,
        openpyxl, cvxpy, clarabel, mpmath, papermill, ipykernel, myst-nb, jupyter-book]
     # Folders that one notebook depends on, beside the package and the data.
-    notebook_reads: {performance: [benchmarks]}
+    notebook_reads: {your-data: [benchmarks/record], performance: [benchmarks]}
     # Two notebooks run at a time. These start first, so that no long one is left for the end.
     notebook_longest_first:
       [sanfsp-faces, robust-results, sanfsp-ablation, glr-mcc-faces, glr-mcc-tables, sanfsp-objects]

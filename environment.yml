@@ -7,6 +7,7 @@ channels:
 dependencies:
   - python=3.11
   # The package
+  - python-duckdb>=1.1
   - h5py>=3.10
   - joblib>=1.4
   - matplotlib-base>=3.8
@@ -14,7 +15,8 @@ dependencies:
   - numpy>=2.0
   - openpyxl>=3.1
   - pandas>=2.2
-  - pillow>=10
+  - pillow>=10.1
+  - platformdirs>=3
   - pooch>=1.8
   - requests>=2.31
   - scikit-learn>=1.6
@@ -27,7 +29,9 @@ dependencies:
   - ipywidgets>=8
   - jupyter-book>=1.0.4,<2
   - mpmath>=1.3
+  - networkx>=3
   - papermill>=2.6
   - pip
   - pip:
+      - python-calamine>=0.12
       - -e .[book]

@@ -11,6 +11,7 @@ import pandas as pd
 
 from sslkit.experiments.runner import Results, run
 from sslkit.files import replacing
+from sslkit.labelling.commands import add_commands
 from sslkit.report.catalogue import CATALOGUE
 from sslkit.report.provenance import Notice, figure_or_notice, provenance
 from sslkit.report.reproduction import Options, Reproduction
@@ -21,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     parser = _parser()
     arguments = parser.parse_args(argv)
+    if arguments.command != "reproduce":
+        return arguments.run(arguments)
     if unknown := [name for name in arguments.names if name not in CATALOGUE]:
         parser.error(f"unknown name {unknown[0]!r}. The names are: {', '.join(CATALOGUE)}")
     matplotlib.use("Agg")
@@ -44,7 +47,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="sslkit", description=__doc__)
     names = "\n".join(f"  {name:28}{entry.title}" for name, entry in CATALOGUE.items())
-    command = parser.add_subparsers(dest="command", required=True).add_parser(
+    commands = parser.add_subparsers(dest="command", required=True)
+    add_commands(commands)
+    command = commands.add_parser(
         "reproduce",
         help="recompute tables and figures",
         description="Write NAME.csv, with a row for each trial, and for a figure NAME.png.",

@@ -84,7 +84,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
                 self._codes[place] = _levels(column)
             elif kind in ("number", "flag", "date"):
                 values = _numbers(column, kind)
-                median, centre, scale = np.nanmedian(values), 0.0, 1.0
+                median, centre, scale = float(np.nanmedian(values)), 0.0, 1.0
                 if kind == "date" or (kind == "number" and self.standardise):
                     scaler = StandardScaler().fit(np.nan_to_num(values, nan=median)[:, None])
                     centre, scale = scaler.mean_[0], scaler.scale_[0]

@@ -72,7 +72,7 @@ def _embed(
         ]
         if new:
             network = load(source)
-            with tqdm(total=len(new), desc="Embedding", disable=None, leave=False) as progress:
+            with tqdm(total=len(new), desc="Embedding", mininterval=1, leave=False) as progress:
                 for start in range(0, len(new), BATCH):
                     names, batch = zip(*new[start : start + BATCH], strict=True)
                     rows = zip(names, map(np.ndarray.tobytes, network(list(batch))), strict=True)
@@ -125,14 +125,16 @@ def _photo_network(source: str) -> Network:
 
     device, dtype = _placement()
     prepare = AutoImageProcessor.from_pretrained(source)
+    size = prepare.crop_size or prepare.size
+    side = size.get("height") or size.get("shortest_edge")
     network = AutoModel.from_pretrained(source, dtype=dtype).to(device)
 
     @torch.inference_mode()
     def embed(paths: list[Path]) -> Vectors:
-        # One at a time, so that a batch of large photos is never in memory at full size.
-        pixels = [prepare(open_picture(p), return_tensors="pt").pixel_values for p in paths]
-        states = network(torch.cat(pixels).to(device, dtype))
-        hidden = states.last_hidden_state
+        # The whole picture is squeezed in: the usual central crop may cut its subject off.
+        pictures = [open_picture(path).resize((side, side)) for path in paths]
+        inputs = prepare(pictures, do_resize=False, do_center_crop=False, return_tensors="pt")
+        hidden = network(inputs.pixel_values.to(device, dtype)).last_hidden_state
         # A transformer's class token, or the mean over a convolutional network's last map.
         vectors = hidden[:, 0] if hidden.ndim == 3 else hidden.mean(dim=(2, 3))
         return vectors.float().cpu().numpy()

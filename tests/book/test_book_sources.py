@@ -51,7 +51,10 @@ def test_the_pins_meet_the_declared_requirements():
 
 def test_conda_gets_the_same_requirements():
     *conda, others = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
-    listed = {line.replace("-base", "") for line in conda + others["pip"]}
+    listed = {
+        line.replace("-base", "").replace("python-duckdb", "duckdb")
+        for line in conda + others["pip"]
+    }
     assert set(PROJECT["dependencies"]) <= listed
 
 

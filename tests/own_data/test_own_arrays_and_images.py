@@ -1,9 +1,12 @@
+import struct
+
 import numpy as np
 import pytest
 from PIL import Image
 from scipy.io import savemat
 from scipy.sparse import csc_array
 
+from sslkit.datasets.folder import open_picture, read_images
 from sslkit.datasets.own.options import ReadOptions
 from sslkit.datasets.own.read import read_own_data
 
@@ -74,3 +77,72 @@ def test_images_take_their_label_from_their_folder(tmp_path):
     assert (data.class_names, data.y[order].tolist()) == (["cat", "dog"], [0, 0, 1, -1, -1])
     np.testing.assert_allclose(data.X[order], np.outer([0.2, 0.4, 0.6, 0.8, 1], np.ones(16)), 1e-6)
     assert "'.heic'" in data.describe()
+
+
+def test_a_wide_sparse_array_stays_sparse(tmp_path):
+    wide = csc_array(([1.0, 2, 3], ([0, 1, 2], [0, 7, 499_999])), shape=(1_000, 500_000))
+    savemat(tmp_path / "data.mat", {"X": wide, "y": np.arange(1_000) % 2})
+    assert (wide != read_own_data(tmp_path / "data.mat").X).nnz == 0
+
+
+@pytest.mark.parametrize("kept", [60, 130, 150, 200])
+@pytest.mark.parametrize("compressed", [False, True])
+def test_a_damaged_mat_file_is_named(tmp_path, kept, compressed):
+    path = tmp_path / "cut.mat"
+    savemat(path, {"X": X, "y": [0, 1, 0, 1]}, do_compression=compressed)
+    path.write_bytes(path.read_bytes()[:kept] + b"\xff" * 9)
+    with pytest.raises(ValueError, match="cut.mat is damaged"):
+        read_own_data(path)
+
+
+def test_matlab_strings_get_the_advice_that_works(tmp_path):
+    def element(kind, content):
+        return struct.pack("<II", kind, len(content)) + content + b"\0" * (-len(content) % 8)
+
+    def matrix(kind, *parts):
+        return element(14, element(6, struct.pack("<II", kind, 0)) + b"".join(parts))
+
+    # MATLAB stores a string array as an opaque object (class 17) that points into its own heap.
+    pointer = matrix(13, element(5, struct.pack("<ii", 1, 1)), element(1, b""), element(6, b"1234"))
+    opaque = matrix(17, *(element(1, text) for text in (b"y", b"MCOS", b"string")), pointer)
+    savemat(tmp_path / "s.mat", {"X": X})
+    (tmp_path / "s.mat").write_bytes((tmp_path / "s.mat").read_bytes() + opaque)
+    with pytest.raises(ValueError, match="s.mat .*cellstr"):
+        read_own_data(tmp_path / "s.mat")
+
+
+@pytest.mark.parametrize(("ink", "paper"), [(0, 1), (255, 0)])
+def test_a_drawing_on_a_transparent_ground_is_seen(tmp_path, ink, paper):
+    drawing = Image.new("RGBA", (2, 2), (ink, ink, ink, 0))
+    drawing.putpixel((0, 0), (ink, ink, ink, 255))
+    drawing.save(tmp_path / "a.png")
+    assert read_images([tmp_path / "a.png"], 2).tolist() == [[1 - paper, paper, paper, paper]]
+    assert open_picture(tmp_path / "a.png").getpixel((1, 1)) == (255 * paper,) * 3
+
+
+@pytest.mark.parametrize(("dtype", "white"), [("f4", 1), ("f4", 255), ("u2", 65535)])
+def test_deep_images_keep_their_levels(tmp_path, dtype, white):
+    levels = np.array([[0, 0.2], [0.6, 1]])
+    Image.fromarray((levels * white).astype(dtype)).save(tmp_path / "a.tif")
+    np.testing.assert_allclose(read_images([tmp_path / "a.tif"], 2)[0], levels.ravel(), atol=1e-4)
+    assert open_picture(tmp_path / "a.tif").getpixel((1, 0)) == (51, 51, 51)
+
+
+def test_a_linked_class_folder_is_read_and_a_loop_is_not_followed(tmp_path):
+    for level, file in enumerate(["set/cat/1.png", "elsewhere/1.png"], start=1):
+        (tmp_path / file).parent.mkdir(parents=True)
+        Image.new("L", (4, 4), 50 * level).save(tmp_path / file)
+    (tmp_path / "set/dog").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "set/cat/loop").symlink_to(tmp_path / "set")
+    data = read_own_data(tmp_path / "set", ReadOptions(scaling="none"))
+    assert data.keys["file"].tolist() == ["cat/1.png", "dog/1.png"]
+    assert "sslkit[embed]" in data.describe()
+
+
+def test_a_huge_or_broken_image_is_named(tmp_path):
+    (tmp_path / "huge.pgm").write_bytes(b"P5 20000 10000 255 ")
+    (tmp_path / "broken.jpg").write_bytes(b"not a photo")
+    with pytest.raises(ValueError, match="huge.pgm has too many pixels"):
+        read_images([tmp_path / "huge.pgm"])
+    with pytest.raises(ValueError, match="broken.jpg cannot be read"):
+        read_images([tmp_path / "broken.jpg"])

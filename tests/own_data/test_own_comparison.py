@@ -2,13 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.semi_supervised import LabelSpreading
+from sklearn.svm import SVC
 
-from sslkit import GFHF, GLR, GLRMCC, LabelledKFold
+from sslkit import GFHF, GLR, LabelledKFold
 from sslkit.datasets.own.read import OwnData
-from sslkit.experiments.comparison import compare_methods, default_estimators
+from sslkit.experiments.comparison import BASELINES, compare_methods, default_estimators
+from sslkit.labelling.page import as_html
+from sslkit.labelling.plots import plot_accuracies, plot_graph, plot_labels
+from sslkit.labelling.results import label_data
 from sslkit.limits import refuse_past
-from sslkit.report.own_plots import plot_accuracies, plot_graph, plot_labels
-from sslkit.report.own_results import as_html, doubtful_labels, row_results
 
 TRUTH = np.repeat([0, 1, 2], 20)
 X = np.random.default_rng(0).normal(size=(60, 3)) + 20 * TRUTH[:, None]
@@ -30,7 +33,7 @@ def test_hidden_labels_do_not_leak_into_their_own_prediction():
     rng = np.random.default_rng(1)
     noise, y = rng.normal(size=(80, 3)), rng.integers(-1, 2, 80)
     estimator = GFHF(n_jobs=1)
-    held_out = compare_methods(noise, y, {"GFHF": estimator}).held_out.query("method == 'GFHF'")
+    held_out = compare_methods(noise, y, {"GFHF": estimator}, baselines={}).held_out
     expected = {}
     for _, test in LabelledKFold(5).split(noise, y):
         hidden = np.where(np.isin(np.arange(80), test), -1, y)
@@ -44,7 +47,8 @@ def test_a_method_past_its_limit_is_skipped_with_the_reason():
     comparison = compare_methods(X, Y, {"small": Small(), "GLR": GLR(n_jobs=1)})
     assert comparison.skipped == {"small": "Small takes at most 10 rows, got 60. Use GLR."}
     table = comparison.accuracies()
-    assert table["method"].tolist() == ["GLR", "1-NN"]
+    assert table["method"].tolist() == ["GLR", *BASELINES]
+    assert table["accuracy"].tolist() == pytest.approx([100, 100, 100, 100, 100 / 3])
     # With no error in n tests, Wilson's lower limit is n / (n + z²).
     assert table.iloc[0, 1:].tolist() == pytest.approx([100, 3000 / (30 + 1.959964**2), 100, 30])
 
@@ -56,7 +60,18 @@ def test_the_only_label_of_a_class_is_used_but_not_tested(labelled, tested):
     assert sorted(set(comparison.held_out["row"])) == tested
     np.testing.assert_array_equal(comparison.models["GLR"].transduction_, TRUTH)
     ticks = plot_accuracies(comparison.accuracies()).axes[0].get_yticks()
-    assert len(ticks) == (2 if tested else 0)
+    assert len(ticks) == (5 if tested else 0)
+
+
+def test_any_classifier_is_compared_and_only_a_semi_supervised_one_sees_unlabelled_rows():
+    comparison = compare_methods(X, Y, {"m": LabelSpreading(gamma=1), "svm": SVC()}, 5, 0)
+    assert comparison.accuracies().set_index("method")["accuracy"][["m", "svm"]].eq(100).all()
+    assert len(comparison.models["m"].transduction_) == 60
+    assert comparison.models["svm"].shape_fit_ == (30, 3)
+
+
+def test_folds_stop_once_enough_labels_are_tested():
+    assert len(compare_methods(X, Y, {"svm": SVC()}, baselines={}, enough=7).held_out) == 12
 
 
 def test_methods_go_by_either_name():
@@ -65,16 +80,17 @@ def test_methods_go_by_either_name():
         default_estimators(["SVM"])
 
 
-def test_results_keep_the_order_and_put_the_wrong_label_first():
+@pytest.mark.parametrize("method", ["GLR-MCC", "Logistic regression"])
+def test_results_keep_the_order_and_put_the_wrong_label_first(method):
     y = Y.copy()
     y[24] = 0
-    model = GLRMCC(n_jobs=1).fit(X, y)
-    results = row_results(own(X, y), model, judge=model)
+    result = label_data(own(X, y), method, n_splits=2, n_jobs=1)
+    results = result.table
     assert results["input label"].tolist() == [f"{i:03}" for i in range(60)]
     assert results["given_label"][:2].tolist() == [NAMES[0], ""]
     assert results["label"][[1, 39, 59]].tolist() == NAMES
-    assert doubtful_labels(results, 100)["row"].tolist()[0] == 26
-    assert len(doubtful_labels(results, 100)) == 30
+    assert result.doubtful(100)["row"].tolist()[0] == 26
+    assert len(result.doubtful(100)) == 30
 
 
 def test_a_users_text_is_neither_markup_nor_mathematics():
@@ -86,6 +102,6 @@ def test_a_users_text_is_neither_markup_nor_mathematics():
 @pytest.mark.parametrize("n_features", [1, 2, 3])
 def test_plots_show_class_names_as_they_are(n_features):
     data = own(X[:, :n_features], Y)
-    for figure in plot_labels(data), plot_graph(data, GLR(n_jobs=1).fit(data.X, Y), np.array([3])):
+    for figure in plot_labels(data), plot_graph(label_data(data, "GLR", n_splits=2, n_jobs=1)):
         figure.canvas.draw()
-        assert set(NAMES) < {text.get_text() for text in figure.legends[0].get_texts()}
+        assert set(NAMES) <= {text.get_text() for text in figure.legends[0].get_texts()}

@@ -1,3 +1,4 @@
+import re
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,6 +18,11 @@ def test_the_notebook_offers_every_option_with_its_default():
     assert {name: eval(offered[name]["default"]) for name in defaults} == defaults
 
 
+def test_the_docs_pass_names_to_papermill_as_raw_text():
+    text = NOTEBOOK.read_text(encoding="utf-8")
+    assert "-r data_path" in text and not re.search("-p (data_path|sheet|label_column)", text)
+
+
 def test_the_notebook_labels_a_european_table_from_another_folder(tmp_path):
     table = pd.read_csv(EXAMPLE_TABLE, dtype={"id": str}).rename(columns={"label": "cépage"})
     names = ["=1+1", "NA", "$rosé_$"]
@@ -24,11 +30,13 @@ def test_the_notebook_labels_a_european_table_from_another_folder(tmp_path):
     content = ("Vendange\n" + table.to_csv(sep=";", decimal=",", index=False)).encode("utf-8-sig")
     (tmp_path / "vins.csv").write_bytes(content)
     parameters = {"data_path": "vins.csv", "label_column": "cépage", "header_row": 2}
-    parameters |= {"separator": ";", "decimal": ",", "compare": "GLR", "n_jobs": 1}
+    parameters |= {"separator": ";", "unlabelled": "blank", "compare": "GLR", "n_jobs": 1}
 
     papermill.execute_notebook(NOTEBOOK, None, parameters, cwd=tmp_path, progress_bar=False)
 
-    written = pd.read_excel(tmp_path / "vins-labelled.xlsx", dtype=object, keep_default_na=False)
+    written = pd.read_excel(
+        tmp_path / "vins-labelled.xlsx", engine="openpyxl", dtype=object, keep_default_na=False
+    )
     assert (tmp_path / "vins.csv").read_bytes() == content
     assert written["id"].tolist() == table["id"].tolist()
     assert (written["label"] == [names[i] for i in load_wine().target]).mean() > 0.9

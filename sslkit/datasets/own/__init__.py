@@ -1,1 +1,1 @@
-"""Readers for a user's own files: the clean result, or a message that names the fix."""
+"""The public import paths of the readers, whose code is in :mod:`sslkit.labelling`."""
