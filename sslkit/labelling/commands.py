@@ -35,18 +35,7 @@ def add_commands(commands: Any) -> None:
     add("--seed", type=_at_least(0), default=0, help="of the folds and the forest (default: 0)")
     add("--n-jobs", type=int, default=-1, metavar="N", help="workers (default: every core)")
 
-    suggest = commands.add_parser(
-        "suggest",
-        help="list the rows of a file to label first or next",
-        description="List the rows whose labels would help most. The file needs no labels.",
-    )
-    suggest.set_defaults(run=_suggest)
-    add = suggest.add_argument
-    add("path", type=Path, metavar="PATH", help=PATH)
-    add("-n", type=_at_least(1), default=20, metavar="N", help="how many rows (default: 20)")
-    add("--out", default="", metavar="FILE", help="also write them to an .xlsx or .csv file")
-
-    for command in label, suggest:
+    for command in [label]:
         command.add_argument(
             "--overwrite", action="store_true", help="let a named file be replaced"
         )
