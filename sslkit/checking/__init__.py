@@ -47,18 +47,22 @@ def cross_check(
         Your solver. By default, sslkit's own is checked. Below, ``Y`` holds one-hot labels, with
         zeros for an unlabelled row, and the scores ``F`` have its shape.
 
-        "glr-mcc-5" and "glr-mcc-13": ``candidate(W, Y, label_weights, zeta) -> F``
+        For "glr-mcc-5" and "glr-mcc-13", ``candidate(W, Y, label_weights, zeta) -> F``
             Solves (J + ζL)F = JY, where J = diag(label_weights) and L is the Laplacian of the
             dense, symmetric ``W``. Eq. 5 passes GLR's default graph, and label weights of 0 and
             1. Eq. 13 passes the edge weights -qw and the label weights -p of five steps.
-        "sanfsp-5": ``candidate(X) -> A``
+        For "sanfsp-5", ``candidate(X) -> A``
             Returns the codes over all lines, folded into (n_rows, n_rows) weights, dense or
             sparse, so that ``A @ X`` holds the reconstructions.
-        "sanfsp-13": ``candidate(codes, Y, alpha) -> F``
+        For "sanfsp-13", ``candidate(codes, Y, alpha) -> F``
             Minimises α × Eq. 13 + (1 - α)‖F - Y‖², which is Eq. 14 at μ = 2(1 - α)/α. ``codes``
             is a :class:`~sslkit.graphs.feature_lines.FeatureLineCodes`.
-    zeta, sigma, alpha : float
-        As in :class:`GLRMCC` and :class:`SANFSP`. ζ counts each edge once.
+    zeta : float
+        The weight of smoothness in paper 1, with each edge counted once, as in :class:`GLR`.
+    sigma : float
+        The width of the correntropy kernel, as in :class:`GLRMCC`.
+    alpha : float
+        As in :class:`SANFSP`.
     tolerance : float
         The largest difference allowed. :class:`CrossCheck` says how each is measured.
     solver : {"CLARABEL", "SCS", "HIGHS"}

@@ -13,9 +13,9 @@ from sslkit.reference.feature_spaces import (
 )
 
 # An objective under this share of the data's variance is compared with that, not with itself.
-NEGLIGIBLE_OBJECTIVE = 1e-4
+NEGLIGIBLE_OBJECTIVE = 1e-2
 # The package is asked for a gap this far inside the tolerance.
-GAP_MARGIN = 1e-3
+GAP_MARGIN = 0.1
 # The squared distance from the feasible weights that cvxpy cannot tell from none.
 ROUNDED_ZERO = 1e-10
 

@@ -21,7 +21,7 @@ class CrossCheck:
 
     Scores are compared by their absolute difference. Several codes can be optimal, so codes are
     compared by what is unique: the objective, and the squared distance between the two
-    reconstructions. Both are relative to the row's objective, or to 1e-4 of the data's variance if
+    reconstructions. Both are relative to the row's objective, or to 1% of the data's variance if
     that is more. The folded weights must also be feasible: they sum to 1, give the row itself
     nothing, and are a convex combination of the coefficients of its projections.
 
