@@ -3,11 +3,16 @@
 # make record                      build the full book, and rewrite data/records from its trials
 # make test | lint | test-browser | test-install | bench [ARGS=...] | requirements | clean
 
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
+BIN := .venv/bin
+endif
 PROFILE ?= default
 export PROFILE
 
-BIN := .venv/bin
 INSTALLED := .venv/installed
 # uv leaves modules uncompiled, and where Python may not cache them each notebook would pay for it.
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from shutil import rmtree
+from uuid import uuid4
 
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a scratch path with ``target``'s name, and move it into place on success."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder:
-        scratch = Path(folder) / target.name
-        yield scratch
-        scratch.replace(target)
+    # Not tempfile's folder, which is private: on Windows the file would stay so after the move.
+    folder = target.parent / f".partial-{uuid4().hex[:12]}"
+    folder.mkdir(parents=True)
+    try:
+        yield folder / target.name
+        (folder / target.name).replace(target)
+    finally:
+        rmtree(folder, ignore_errors=True)

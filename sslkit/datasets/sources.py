@@ -1,6 +1,7 @@
 """Find a data file: in ``SSLKIT_DATA``, else in the download cache, else at its pinned address."""
 
 import os
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,6 +11,9 @@ import requests
 
 # To connect, and then between bytes.
 TIMEOUT_SECONDS = (4, 30)
+# The pause before each further attempt, unless the server asks for another, up to the longest.
+PAUSES_SECONDS, LONGEST_PAUSE_SECONDS = (1, 4), 30
+PASSING_STATUSES = {429, 500, 502, 503, 504}
 # A network that drops packets would otherwise cost a timeout for every load.
 _silent_hosts: set[str] = set()
 
@@ -108,15 +112,42 @@ def _download(source: Source, target: Path, missing: str) -> Path:
         raise DatasetUnavailable(f"{missing}, and {host} timed out earlier in this process.")
     # pooch announces each download on stderr, which would fail a build of the book.
     pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
     try:
-        pooch.retrieve(source.url, source.sha256, target.name, target.parent, downloader=downloader)
-    except ValueError as error:
-        raise DatasetUnavailable(f"{missing}, and its download had the wrong checksum.") from error
+        pooch.retrieve(source.url, source.sha256, target.name, target.parent, downloader=_get)
+    # Several errors of requests are ValueErrors too, so this comes first.
     except OSError as error:
         if isinstance(error, requests.Timeout):
             _silent_hosts.add(host)
         raise DatasetUnavailable(
-            f"{missing}, and its download failed ({type(error).__name__})."
+            f"{missing}, and its download failed ({_cause(error, source.url)})."
         ) from error
+    except ValueError as error:
+        raise DatasetUnavailable(f"{missing}, and its download had the wrong checksum.") from error
     return target
+
+
+def _get(url: str, file: str, _: object) -> None:
+    """Download for pooch, and try again while the server is busy."""
+    for pause in (*PAUSES_SECONDS, None):
+        try:
+            response = requests.get(url, timeout=TIMEOUT_SECONDS)
+        except ValueError as error:  # From a proxy's address. pooch means a wrong checksum by it.
+            raise requests.exceptions.InvalidURL from error
+        if response.status_code not in PASSING_STATUSES or pause is None:
+            break
+        asked = response.headers.get("Retry-After", "")
+        time.sleep(min(int(asked) if asked.isdecimal() else pause, LONGEST_PAUSE_SECONDS))
+    response.raise_for_status()
+    Path(file).write_bytes(response.content)
+
+
+def _cause(error: OSError, url: str) -> str:
+    """Not the message of requests, which may quote a proxy's password."""
+    if not isinstance(error, requests.RequestException):
+        return str(error)
+    cause = type(error).__name__
+    if error.response is not None:
+        cause = f"HTTP {error.response.status_code} {error.response.reason}"
+    if requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url)):
+        cause += ", through the proxy that the environment sets, as in HTTPS_PROXY"
+    return cause

@@ -2,6 +2,7 @@ from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from io import BytesIO
 from threading import Thread
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,7 +19,9 @@ GOOD = _file.getvalue()
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
-        self.send_response(self.server.status)
+        busy = self.server.requests <= self.server.busy_for
+        self.send_response(429 if busy else self.server.status)
+        self.send_header("Retry-After", self.server.retry_after)
         self.send_header("Content-Length", str(len(GOOD)))
         self.end_headers()
         self.wfile.write(self.server.body)
@@ -31,6 +34,7 @@ class Handler(BaseHTTPRequestHandler):
 def server(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.body, server.status, server.requests = GOOD, 200, 0
+        server.busy_for, server.retry_after = 0, ""
         url = f"http://127.0.0.1:{server.server_port}/Yale.mat"
         source = sources.Source("Yale.mat", url, sha256(GOOD).hexdigest())
         monkeypatch.setitem(sources.SOURCES, "yale", source)
@@ -55,7 +59,7 @@ def test_a_download_is_silent_upright_and_kept_for_offline_use(server, monkeypat
 
 @pytest.mark.parametrize(
     ("body", "status", "message"),
-    [(GOOD[:50], 200, "download"), (GOOD[::-1], 200, "wrong checksum"), (GOOD, 404, "failed")],
+    [(GOOD[:50], 200, "download"), (GOOD[::-1], 200, "wrong checksum"), (GOOD, 404, "HTTP 404")],
     ids=["truncated", "wrong file", "not found"],
 )
 def test_a_bad_download_leaves_nothing_behind(server, tmp_path, body, status, message):
@@ -107,3 +111,32 @@ def test_a_silent_server_is_waited_for_once(server, monkeypatch):
         load_yale()
     with pytest.raises(DatasetUnavailable, match="timed out earlier"):
         load_yale()
+
+
+@pytest.mark.parametrize(("asked", "pauses"), [("", [1, 4]), ("2", [2, 2]), ("9999", [30, 30])])
+def test_a_busy_server_is_asked_again_after_a_pause(server, monkeypatch, asked, pauses):
+    slept = []
+    monkeypatch.setattr(sources, "time", SimpleNamespace(sleep=slept.append))
+    server.busy_for, server.retry_after = 2, asked
+    assert len(load_yale().y) == 2
+    assert slept == pauses
+
+
+def test_a_server_that_stays_busy_is_reported_with_its_status(server):
+    server.busy_for, server.retry_after = 99, "0"
+    with pytest.raises(DatasetUnavailable, match="HTTP 429 Too Many Requests"):
+        load_yale()
+    assert server.requests == 3
+
+
+@pytest.mark.parametrize("scheme", ["http", "socks9", "ftp"])
+def test_a_proxy_that_fails_is_named_without_its_password(server, monkeypatch, scheme):
+    """The one server is both the proxy and the origin."""
+    server.status = 407
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setenv("NO_PROXY", "")
+    monkeypatch.setenv("http_proxy", f"{scheme}://me:secret@127.0.0.1:{server.server_port}")
+    with pytest.raises(DatasetUnavailable, match="through the proxy") as caught:
+        load_yale()
+    assert "checksum" not in str(caught.value) and "secret" not in str(caught.value)
+    assert ("HTTP 407" in str(caught.value)) == (scheme == "http")
