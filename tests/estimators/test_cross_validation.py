@@ -26,7 +26,8 @@ def test_no_row_of_a_tested_group_is_in_training(seed):
 
 
 @pytest.mark.parametrize(
-    ("groups", "cause"), [([0, 1] * 3, "groups whose"), ([0, 1], "each of"), ([None] * 6, "each of")]
+    ("groups", "cause"),
+    [([0, 1] * 3, "groups whose"), ([0, 1], "each of"), ([None] * 6, "each of")],
 )
 def test_too_few_groups_or_missing_ones_are_refused(groups, cause):
     y = [0, 0, 0, 1, 1, 1]
@@ -55,7 +56,8 @@ def test_a_held_out_row_gets_what_a_fit_without_its_label_gives(estimator, blobs
 
 
 @pytest.mark.parametrize(
-    ("model", "groups"), [(make_pipeline(StandardScaler(), GLR()), None), (GLR(), np.arange(120) % 4)]
+    ("model", "groups"),
+    [(make_pipeline(StandardScaler(), GLR()), None), (GLR(), np.arange(120) % 4)],
 )
 def test_pipelines_and_groups_are_fitted_without_the_rows(blobs, model, groups):
     X, _, y = blobs
