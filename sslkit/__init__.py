@@ -13,7 +13,7 @@ from sslkit.estimators.sanfsp import SANFSP
 from sslkit.estimators.srlsc import SRLSC
 from sslkit.graphs.feature_lines import feature_line_codes
 from sslkit.limits import SizeLimitError
-from sslkit.model_selection import LabelledKFold
+from sslkit.model_selection import LabelledKFold, held_out_probabilities
 
 __all__ = [
     "GFHF",
@@ -31,5 +31,6 @@ __all__ = [
     "cross_check",
     "default_zeta",
     "feature_line_codes",
+    "held_out_probabilities",
     "solve_glr",
 ]
