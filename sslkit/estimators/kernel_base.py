@@ -18,6 +18,7 @@ from sslkit.solvers.linear import RESIDUAL_TOLERANCE
 
 MAX_ROWS = 12_000
 WIDTH_NEIGHBOUR = 10
+CENTRE_ROWS = 25
 QUERIES_PER_BLOCK = 1_024
 # Smaller kernel values vanish beside the diagonal, and their products slow the processor down.
 NEGLIGIBLE_EXPONENT = 40.0
@@ -59,21 +60,26 @@ class KernelClassifier(GraphClassifier):
         reach = search.query(rank).squared_distances.max(axis=1, initial=0.0)
         self.kernel_width_ = 1.5 * float(np.sqrt(np.median(reach))) or 1.0
 
-    def _exponents(self, X: Floats) -> Floats:
-        """d² / kernel_width² from each row of X to each fitted row."""
-        fitted = self._cached("scaled", lambda: self._scaled(self._X))
-        norms = self._cached("norms", lambda: squared_norms(fitted))
-        return euclidean_distances(self._scaled(X), fitted, Y_norm_squared=norms, squared=True)
+    @property
+    def _fitted(self) -> Any:
+        return self._cached("scaled", lambda: self._scaled(self._X))
+
+    def _exponents(self, scaled: Any) -> Floats:
+        """d² / kernel_width² from each of some scaled rows to each fitted row."""
+        norms = self._cached("norms", lambda: squared_norms(self._fitted))
+        return euclidean_distances(scaled, self._fitted, Y_norm_squared=norms, squared=True)
 
     def _scaled(self, X: Any) -> Any:
         """Centring keeps the digits of rows far from the origin, which sparse rows are not."""
-        X = X.astype(float, copy=False)
+        X = X.astype(float)
         if isinstance(X, np.ndarray):
-            X = X - self._cached("centre", lambda: np.median(self._X, axis=0))
-        return X / self.kernel_width_
+            sample = self._X[:: 1 + len(self._X) // CENTRE_ROWS]
+            X -= self._cached("centre", lambda: np.median(sample, axis=0))
+        X /= self.kernel_width_
+        return X
 
     def _kernel_rows(self, rows: Ints) -> Floats:
-        exponents = self._exponents(self._X[rows])
+        exponents = self._exponents(self._fitted[rows])
         exponents[np.arange(len(rows)), rows] = 0.0
         return _kernel(exponents)
 
@@ -103,7 +109,7 @@ class KernelClassifier(GraphClassifier):
         unreached = self.unreached_[self._order]
         scores = np.empty((X.shape[0], len(self.classes_)))
         for block in row_blocks(X.shape[0], QUERIES_PER_BLOCK):
-            exponents = self._exponents(X[block])
+            exponents = self._exponents(self._scaled(X[block]))
             nearest = exponents.argmin(axis=1)
             # Only a row's ratios matter, and these do not underflow far from the data.
             exponents -= exponents.min(axis=1, keepdims=True)

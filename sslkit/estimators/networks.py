@@ -1,6 +1,7 @@
 """Read a network that is given as a networkx graph, a list of edges or a matrix."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -153,10 +154,19 @@ def _is_edge_list(network: Any, n_nodes: int | None) -> bool:
 
 
 def _from_networkx(graph: Any, names: pd.Index) -> Sparse:
-    edges = list(graph.edges(data="weight", default=1.0))
-    if not graph.is_directed():
-        edges += [(target, source, weight) for source, target, weight in edges if source != target]
-    return _from_edges(pd.DataFrame(edges, columns=range(3)), names, len(names))
+    """Through the adjacency dicts, which list an undirected edge from both its ends."""
+    row = dict(zip(names.tolist(), range(len(names)), strict=True))
+    if strangers := [node for node in graph if node not in row]:
+        raise ValueError(f"The node {strangers[0]!r} is not among the {len(names)} rows.")
+    adjacency = [neighbours for _, neighbours in graph.adjacency()]
+    sources = np.repeat([row[node] for node in graph], list(map(len, adjacency)))
+    targets = [row[node] for neighbours in adjacency for node in neighbours]
+    edges = chain.from_iterable(neighbours.values() for neighbours in adjacency)
+    if graph.is_multigraph():
+        weights = (sum(edge.get("weight", 1) for edge in keyed.values()) for keyed in edges)
+    else:
+        weights = (edge.get("weight", 1) for edge in edges)
+    return _assembled(sources, targets, weights, len(names))
 
 
 def _from_edges(edges: pd.DataFrame, names: pd.Index | None, n_nodes: int | None) -> Sparse:
@@ -174,9 +184,14 @@ def _from_edges(edges: pd.DataFrame, names: pd.Index | None, n_nodes: int | None
             f"An edge names the node {ends.tolist()[positions.argmin()]!r}, which is not among the "
             f"{len(names)} rows. An edge list has the columns source, target and, if any, weight."
         )
+    weights = edges.iloc[:, 2] if edges.shape[1] == 3 else np.ones(len(edges))
+    return _assembled(positions[: len(edges)], positions[len(edges) :], weights, len(names))
+
+
+def _assembled(sources: Any, targets: Any, weights: Iterable[Any], n_nodes: int) -> Sparse:
     try:
-        weights = edges.iloc[:, 2].to_numpy(float) if edges.shape[1] == 3 else np.ones(len(edges))
+        values = np.fromiter(weights, float, len(sources))
     except (TypeError, ValueError) as error:
         raise ValueError(f"An edge's weight must be a number: {error}") from error
-    sources, targets = positions.astype(np.int32).reshape(2, -1)
-    return read_weights(sparse.coo_array((weights, (sources, targets)), shape=(len(names),) * 2))
+    ends = np.asarray(sources, np.int32), np.asarray(targets, np.int32)
+    return read_weights(sparse.coo_array((values, ends), shape=(n_nodes, n_nodes)))

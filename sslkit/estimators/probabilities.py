@@ -79,24 +79,23 @@ def balancing_factors(probabilities: Floats, prior: Floats) -> Floats:
     This is coordinate ascent on the dual of the assignment of rows to classes of given sizes.
     """
     n, n_classes = probabilities.shape
-    logs = np.log(np.maximum(probabilities, SMALLEST_PROBABILITY**2))
+    logs = np.log(np.maximum(probabilities.T, SMALLEST_PROBABILITY**2), order="C")
     shifts = np.zeros(n_classes)
     # Keeping each row's two best classes makes a sweep cost rows x classes.
-    first, second = leaders = _best_two(logs)
-    everyone = np.arange(n)
+    leaders, heights = _best_two(logs)
     for _ in range(BALANCING_SWEEPS):
-        if np.abs(np.bincount(first, minlength=n_classes) - n * prior).max() <= 1:
+        if np.abs(np.bincount(leaders[0], minlength=n_classes) - n * prior).max() <= 1:
             break
         for label in range(n_classes):
-            rival = np.where(first == label, second, first)
-            lead = logs[:, label] - logs[everyone, rival]
+            lead = logs[label] - np.where(leaders[0] == label, heights[1], heights[0])
             shift = np.quantile(lead, 1 - prior[label])
-            logs[:, label] -= shift
+            logs[label] -= shift
             shifts[label] -= shift
-            stale = (first == label) | (logs[:, label] >= logs[everyone, second])
-            leaders[:, stale] = _best_two(logs[stale])
+            stale = np.flatnonzero((leaders == label).any(axis=0) | (logs[label] > heights[1]))
+            leaders[:, stale], heights[:, stale] = _best_two(logs[:, stale])
     return np.maximum(np.exp(shifts - shifts.max()), np.finfo(float).tiny)
 
 
-def _best_two(logs: Floats) -> Ints:
-    return np.argpartition(-logs, 1, axis=1)[:, :2].T.copy()
+def _best_two(logs: Floats) -> tuple[Ints, Floats]:
+    leaders = np.argpartition(-logs, 1, axis=0)[:2].copy()
+    return leaders, np.take_along_axis(logs, leaders, axis=0)
