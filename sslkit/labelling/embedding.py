@@ -71,7 +71,10 @@ def _embed(
             (k, item) for k, item in dict(zip(keys, items, strict=True)).items() if not stored(k)
         ]
         if new:
-            network = load(source)
+            try:
+                network = load(source)
+            except (OSError, ValueError) as error:
+                raise ValueError(f"The model {model!r} cannot be loaded: {error}") from error
             with tqdm(total=len(new), desc="Embedding", mininterval=1, leave=False) as progress:
                 for start in range(0, len(new), BATCH):
                     names, batch = zip(*new[start : start + BATCH], strict=True)

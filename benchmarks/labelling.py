@@ -1,0 +1,188 @@
+"""Measure ``sslkit label`` on real files, and write the records that "Your data" reads.
+
+    python -m benchmarks.labelling accuracy|timings [ROUTE ...]
+
+It needs sslkit[embed], and in SSLKIT_DATA/wide the files that data/README.md lists.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+import time
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from sslkit import RobustPropagation
+from sslkit.experiments.comparison import default_baselines
+from sslkit.experiments.methods import fit_any
+from sslkit.labelling.data import read_own_data
+from sslkit.labelling.reading.options import ReadOptions
+
+RECORD = Path(__file__).parent / "record"
+WIDE = Path(os.environ.get("SSLKIT_DATA", "."), "wide")
+LABELS_A_CLASS, DRAWS = 20, 10
+CORA_LABELS = 140
+PACKAGES = ("sslkit", "numpy", "scikit-learn", "torch", "transformers", "sentence-transformers")
+
+
+def keep_some(truth, seed):
+    """A mask of 20 random rows a class, or of half of a smaller class."""
+    rng, kept = np.random.default_rng(seed), np.zeros(len(truth), bool)
+    for name in np.unique(truth):
+        rows = np.flatnonzero(truth == name)
+        kept[rng.choice(rows, min(LABELS_A_CLASS, len(rows) // 2), replace=False)] = True
+    return kept
+
+
+def unpacked_photos(folder):
+    if not (folder / "test").exists():
+        with tarfile.open(WIDE / "cifar10-photos.tar.gz") as archive:
+            archive.extractall(folder, filter="data")
+    return folder / "test"
+
+
+def accuracy(folder):
+    """Each route from its raw file: the share of the other rows that each method gets right."""
+    news, photos = WIDE / "agnews-test.csv", unpacked_photos(folder)
+    routes = {
+        "AG News, TF-IDF": (news, ReadOptions(label_column=1, model="none")),
+        "AG News, model": (news, ReadOptions(label_column=1)),
+        "CIFAR-10, pixels": (photos, ReadOptions(model="none")),
+        "CIFAR-10, model": (photos, ReadOptions()),
+    }
+    for route, (path, options) in routes.items():
+        data, model = read_own_data(path, options), None
+        for draw in range(DRAWS):
+            given = np.where(keep_some(data.y, draw), data.y, -1)
+            model = model.with_labels(given) if model else RobustPropagation().fit(data.X, given)
+            yield from scored(route, draw, data, given, model, given < 0)
+    cora = WIDE / "cora.npz"
+    data, test = read_own_data(cora, ReadOptions(edges=str(cora))), np.load(cora)["test"]
+    given = np.where(np.arange(len(data.y)) < CORA_LABELS, data.y, -1)
+    model = RobustPropagation(graph="precomputed").fit(data.edges, given)
+    yield next(scored("Cora, edges", 0, data, given, model, test))
+    model = RobustPropagation().fit(data.X, given, edges=data.edges)
+    yield from scored("Cora, edges and words", 0, data, given, model, test)
+
+
+def scored(route, draw, data, given, model, test):
+    row = {"route": route, "rows": len(given), "draw": draw}
+    right = model.transduction_[test] == data.y[test]
+    yield row | {"method": "RobustPropagation", "accuracy": 100 * right.mean()}
+    for name, baseline in default_baselines(data.X).items():
+        right = fit_any(baseline, data.X, given).predict(data.X[test]) == data.y[test]
+        yield row | {"method": name, "accuracy": 100 * right.mean()}
+
+
+def table(folder, n_rows):
+    """The credit table. Further rows are its own, with their numbers jittered."""
+    credit, rng = pd.read_csv(WIDE / "credit.csv"), np.random.default_rng(0)
+    rows = credit.iloc[np.arange(n_rows) % len(credit)].copy()
+    for name in "amount", "age", "months_loan_duration":
+        rows[name] = np.round(
+            rows[name] * np.where(rows.index.duplicated(), rng.lognormal(0, 0.2, n_rows), 1)
+        )
+    rows["default"] = rows["default"].astype(str).where(keep_some(rows["default"], 0), "")
+    rows.to_csv(folder / "table.csv", index=False)
+    return [folder / "table.csv", "--label-column", "default"]
+
+
+def texts(folder, n_rows):
+    """AG News. Further items join a title to another description of the same class."""
+    news = pd.read_csv(WIDE / "agnews-test.csv", header=None, dtype=str)
+    laps = range(-(-n_rows // len(news)))
+    rows = pd.concat(
+        news.assign(text=news.groupby(0)[2].transform(np.roll, lap)).drop(columns=2) for lap in laps
+    )[:n_rows]
+    rows[0] = rows[0].where(keep_some(rows[0], 0), "")
+    rows.to_csv(folder / "texts.csv", index=False, header=False)
+    return [folder / "texts.csv", "--label-column", "1"]
+
+
+def photos(folder, n_rows):
+    """The CIFAR-10 photos. Further ones are turned by a few degrees."""
+    files = sorted(unpacked_photos(folder).rglob("*.jpg"), key=lambda file: (file.name, file))
+    files = [files[row % len(files)] for row in range(n_rows)]
+    kept = keep_some(np.array([file.parent.name for file in files]), 0)
+    shutil.rmtree(folder / "photos", ignore_errors=True)
+    for row, file in enumerate(files):
+        target = folder / "photos" / (file.parent.name if kept[row] else "") / f"{row}.jpg"
+        target.parent.mkdir(parents=True, exist_ok=True)
+        Image.open(file).rotate(4 * (row // 2_000)).save(target, quality=95)
+    return [folder / "photos"]
+
+
+def network(folder, n_rows):
+    """Cora. Further copies lose a tenth of their words, and a tenth of the edges cross over."""
+    cora, rng = np.load(WIDE / "cora.npz"), np.random.default_rng(0)
+    size, copies = len(cora["y"]), n_rows // len(cora["y"])
+    X, y = np.tile(cora["X"], (copies, 1)), np.tile(cora["y"], copies).astype(int)
+    X[size:][rng.random(X[size:].shape, np.float32) < 0.1] = 0
+    edges = np.vstack([cora["edges"].astype(int) + size * copy for copy in range(copies)])
+    edges[::10, 1] = (edges[::10, 1] + size) % n_rows
+    y[CORA_LABELS:] = -1
+    np.savez(folder / "network.npz", X=X, y=y, edges=edges)
+    return [folder / "network.npz", "--edges", folder / "network.npz"]
+
+
+ROUTES = {
+    "Table": (table, 1_000, "none"),
+    "Texts, TF-IDF": (texts, 7_600, "none"),
+    "Texts, model": (texts, 760, "auto"),
+    "Photos, pixels": (photos, 2_000, "none"),
+    "Photos, model": (photos, 200, "auto"),
+    "Network": (network, 2_708, "none"),
+}
+
+
+def timings(folder):
+    """The whole command in a new process, with its kernels compiled and no embedding cached."""
+    for route in sys.argv[2:] or ROUTES:
+        make, usual, model = ROUTES[route]
+        for n_rows in usual, 10 * usual:
+            arguments = [*make(folder, n_rows), "--model", model]
+            shutil.rmtree(folder / "cache", ignore_errors=True)
+            row = {"route": route, "rows": n_rows, "seconds": command_seconds(folder, arguments)}
+            if model == "auto":
+                row["cached"] = command_seconds(folder, arguments)
+            print(row, flush=True)
+            yield row
+
+
+def command_seconds(folder, arguments):
+    command = [sys.executable, "-c", "from sslkit.cli import main; raise SystemExit(main())"]
+    environment = os.environ | {"SSLKIT_CACHE": str(folder / "cache")}
+    start = time.perf_counter()
+    subprocess.run(
+        [*command, "label", *arguments],
+        cwd=folder,
+        env=environment,
+        check=True,
+        capture_output=True,
+    )
+    return time.perf_counter() - start
+
+
+def main():
+    measure = {"accuracy": accuracy, "timings": timings}[sys.argv[1]]
+    with TemporaryDirectory() as folder:
+        rows = pd.DataFrame(measure(Path(folder)))
+    path = RECORD / f"labelling-{sys.argv[1]}.csv"
+    if path.exists():
+        rows = pd.concat([pd.read_csv(path, skiprows=1).query("route not in @rows.route"), rows])
+    machine = json.loads((RECORD / "machine.json").read_text())["processor"]
+    label = {"command": f"python -m benchmarks.labelling {sys.argv[1]}", "processor": machine}
+    label |= {"cores": os.cpu_count(), "versions": {name: version(name) for name in PACKAGES}}
+    path.write_text(f"# {json.dumps(label)}\n{rows.round(2).to_csv(index=False)}")
+
+
+if __name__ == "__main__":
+    main()
