@@ -47,9 +47,15 @@ def add_commands(commands: Any) -> None:
                 type=type(option.default),
                 default=option.default,
                 choices=option.metadata["choices"],
-                metavar=None if option.metadata["choices"] else option.name.split("_")[-1].upper(),
+                metavar=_metavar(option),
                 help=option.metadata["help"] + default,
             )
+
+
+def _metavar(option: Any) -> str | None:
+    if option.name in ("decimal", "thousands"):
+        return "MARK"
+    return None if option.metadata["choices"] else option.name.split("_")[-1].upper()
 
 
 def _at_least(least: int) -> Any:

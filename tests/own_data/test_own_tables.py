@@ -94,6 +94,25 @@ def test_a_column_goes_by_its_number_with_or_without_a_header(read, content, col
     assert_clean(read(content, label_column=column))
 
 
+def test_a_class_may_bear_its_columns_name(read):
+    assert read(",x,spam\n0,1.5,spam\n1,2.5,ham\n", label_column="spam").y.tolist() == [1, 0]
+
+
+def test_any_small_table_is_read_or_refused_by_the_reader_itself(read):
+    rng = np.random.default_rng(0)
+    words = ["", "1", "2.5", "1,5", "NA", "a", "b", "Total", "2024-01-02", "1/2/24", "a b c"]
+    for _ in range(60):
+        choices = rng.choice(words, (rng.integers(1, 4), 3))
+        rows = [[rng.choice(column) for column in choices] for _ in range(rng.integers(1, 7))]
+        lines = [";".join([*row, "pq"[number % 2]]) for number, row in enumerate(rows)]
+        try:
+            data = read("\n".join([";".join([*"xyz"[: len(choices)], "label"]), *lines]))
+        except ValueError as error:
+            assert re.match("table.CSV|Every row has the same", str(error)), lines
+        else:
+            assert data.X.shape[0] == len(data.keys) and np.isfinite(data.X.sum())
+
+
 def test_a_first_text_with_no_label_is_not_taken_for_a_header(read):
     texts = "".join(f"{label},my card {i} has not come yet\n" for i, label in enumerate(" 1212"))
     assert read(texts, label_column=1).y.tolist() == [-1, 0, 1, 0, 1]
@@ -182,6 +201,7 @@ def test_incomes_and_ranges_are_features_and_serial_codes_are_not(read):
         (["01/02/2024", "13/01/2024"] * 2, [[1], [-1]] * 2),
         (["01/02/2024", "01/13/2024"] * 2, [[-1], [1]] * 2),
         (["01.02.24", "02.01.24"] * 2, [[1], [-1]] * 2),
+        (["9:30", "10:15:00"] * 2, [[-1], [1]] * 2),
         (["1 Feb 2024", "13 Jan 2024"] * 2, [[1], [-1]] * 2),
     ],
 )

@@ -70,7 +70,8 @@ def _start(rows: dict[int, list[str]], options: ReadOptions) -> tuple[int, bool]
     wide = [number for number in wide if sizes[number] > 1] or wide or [*head]
     label = folded(options.label_column)
     if not label.lstrip("-").isdecimal() and (named := [n for n in wide if label in head[n]]):
-        return max(named[:2], key=sizes.__getitem__), True
+        # A line of export details may hold the name too, but is shorter than the header.
+        return max(named[:2], key=lambda n: np.flatnonzero(np.array(head[n], bool))[-1]), True
     first = wide[0]
     below = [
         row
@@ -127,7 +128,8 @@ def without_remarks(
     head = table.head(HEAD).map(lambda cell: "" if folded(cell) in MISSING else folded(cell))
     numeric = head.map(NUMERIC.fullmatch).notna()
     measures = [n for n in table if 2 * numeric[n].sum() > (head[n] != "").sum() and [n] != label]
-    found = dict.fromkeys(table.index[(table == table.columns).mean(axis=1) > 0.5], "the header")
+    repeats = (table.to_numpy() == table.columns.to_numpy(object)).mean(axis=1) > 0.5
+    found = dict.fromkeys(table.index[repeats], "the header")
     units = (head[measures].iloc[0] != "").any() and not numeric[measures].iloc[0].any()
     units &= not any(head[name].iloc[0] in set(head[name][1:]) - {""} for name in table)
     if units or {*table.iloc[0]} <= {"-", ""}:
@@ -138,8 +140,9 @@ def without_remarks(
             break
         found[number] = "a note"
     data = table.drop(list(found))
+    cells = data.to_numpy()
     # A row is known by its first word. One that recurs, like "average", is a category.
-    lead = data.to_numpy()[np.arange(len(data)), (data != "").to_numpy().argmax(axis=1)]
+    lead = cells[np.arange(len(data)), (cells != "").argmax(axis=1)]
     words = pd.Series(lead, data.index, object).str.strip().str.casefold()
     suspects = {*words.index[words.str.fullmatch(r"(sub-?|grand )totals?\W*")]}
     suspects |= {*words.index[words.str.fullmatch(SUMMARY) & ~words.duplicated(keep=False)]}

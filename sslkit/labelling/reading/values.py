@@ -64,7 +64,8 @@ def _readings(cells: pd.Series, options: ReadOptions) -> tuple[pd.Series, dict[s
 
     The mark is "" where it makes no difference.
     """
-    plain = pd.to_numeric(cells, errors="coerce").astype(float)
+    codes, distinct = pd.factorize(cells.to_numpy())
+    plain = pd.Series(pd.to_numeric(distinct, errors="coerce")[codes], cells.index, float)
     odd = ~np.isfinite(plain)
     words = cells.mask(odd, each_distinct(cells[odd], _cleaned))
     left = odd & ~each_distinct(words, str.casefold).isin(MISSING) if odd.any() else odd
@@ -115,6 +116,10 @@ def _words(words: pd.Series, options: ReadOptions, contents: Contents) -> pd.Ser
         return words.where(lowered.isin(LEVELS))
     if lowered[distinct.index].isin(FLAGS).all():
         return lowered.map(FLAGS).astype("boolean")
+    if all(re.fullmatch(r"\d\d?(:[0-5]\d){1,2}", word) for word in distinct):
+        return pd.to_timedelta(present.where(present.str.len() > 5, present + ":00")).reindex(
+            words.index
+        )
     pairs = [DAY_AND_MONTH.fullmatch(word) for word in distinct]
     dated = np.array([bool(p or DATE.fullmatch(w)) for p, w in zip(pairs, distinct, strict=True)])
     if dated.all():
