@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_array, check_is_fitted
 from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.estimators.cache import GraphCache, Shared
 from sslkit.estimators.decision import flatness_correction
+from sslkit.estimators.docstrings import with_shared_parameters
 from sslkit.estimators.duplicates import voting_order
 from sslkit.estimators.encoding import TableEncoder
 from sslkit.estimators.graph_model import GraphModel
@@ -41,6 +42,7 @@ class UnreachedRowsWarning(UserWarning):
     """Some rows have no path in the graph to any label."""
 
 
+@with_shared_parameters
 class GraphClassifier(ClassifierMixin, GraphModel):
     """Spreads the labels of some rows to the others, over a graph of all rows.
 
@@ -54,17 +56,11 @@ class GraphClassifier(ClassifierMixin, GraphModel):
     ----------
     graph : {"knn", "precomputed"} or callable
         Join each row to its nearest rows, or take X as the weights, or call ``graph(X)`` for them.
-    n_neighbors : int
-        Neighbours of each row, and of each new row in ``predict``.
-    metric : {"euclidean", "cosine"}
-    class_prior : array-like, dict or Series, optional
-    unlabelled : object
-    n_jobs : int, optional
-    verbose : int
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The classes, sorted. Columns of scores and probabilities follow this order.
     transduction_ : ndarray of shape (n_rows,)
         The class of each row given to ``fit``.
     label_distributions_ : ndarray of shape (n_rows, n_classes)
@@ -88,7 +84,7 @@ class GraphClassifier(ClassifierMixin, GraphModel):
     #: The parameters that ``with_labels`` may not change. A subclass that replaces
     #: :meth:`build_graph` has all its new parameters added, unless it sets this itself.
     graph_parameters: ClassVar[tuple[str, ...]] = ("graph", "n_neighbors", "metric")
-    #: Set this in a subclass to keep a precomputed or callable graph as it is, unsymmetrised.
+    #: Set this to True in a subclass to keep a precomputed or callable graph unsymmetrised.
     directed: ClassVar[bool] = False
 
     decision: str = "argmax"
@@ -199,10 +195,12 @@ class GraphClassifier(ClassifierMixin, GraphModel):
 
         Parameters
         ----------
-        X : array-like or sparse matrix of shape (n_rows, n_features)
-            With ``graph="precomputed"``, non-negative affinities of shape (n_rows, n_rows).
+        X : array-like, sparse matrix or DataFrame of shape (n_rows, n_features)
+            A DataFrame may hold categories, dates, text and gaps. With ``graph="precomputed"``, X
+            is a square matrix of non-negative affinities, a networkx graph or a list of edges.
         y : array-like of shape (n_rows,)
             Classes, with ``unlabelled`` (-1 by default) or a missing value for the other rows.
+            For a network it may be a dict or a Series from node to class.
         """
         return self._fit_safely(X, y)._announce_unreached()
 

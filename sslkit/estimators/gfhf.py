@@ -6,13 +6,21 @@ import numpy as np
 
 from sslkit.arrays import Floats, Mask
 from sslkit.estimators.affinity_base import AffinityClassifier
+from sslkit.estimators.docstrings import with_shared_parameters
 from sslkit.solvers.linear import solve_laplacian
 
 
+@with_shared_parameters
 class GFHF(AffinityClassifier):
     """Hold the labelled rows at their labels, and make every other row its neighbours' average.
 
-    This is :class:`GLR` as ζ tends to 0. It has GLR's other parameters, limits and costs.
+    This is :class:`GLR` as ζ tends to 0. Memory grows with rows x (features + neighbours +
+    classes), and time a little faster than that. The limit is 10 million rows.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        The number of neighbours that each row, and each new row in ``predict``, averages over.
 
     Examples
     --------

@@ -7,11 +7,13 @@ from numpy.typing import ArrayLike
 
 from sslkit.arrays import Floats, Mask
 from sslkit.estimators.affinity_base import AffinityClassifier, default_zeta
+from sslkit.estimators.docstrings import with_shared_parameters
 from sslkit.estimators.networks import read_network, require_undirected
 from sslkit.estimators.parameters import require_positive
 from sslkit.solvers.linear import solve_laplacian
 
 
+@with_shared_parameters
 class GLR(AffinityClassifier):
     """Solve (J + ζL)F = JY: fit the labels by least squares, and vary little along edges.
 
@@ -21,30 +23,8 @@ class GLR(AffinityClassifier):
     Parameters
     ----------
     zeta : float, optional
-        The weight of smoothness, with each edge counted once. By default,
-        min(2, 10 x the labelled share of the rows) / mean degree.
-    graph : {"knn", "radius", "precomputed"}
-        Join each row to its nearest rows, or to all within a radius, or take X as the weights.
-        Self-loops are dropped, and a precomputed pair gets the larger of its two weights.
-    weights : {"auto", "gaussian", "inverse", "linear"}
-        The last three are exp(-d² / width²), 1 / d, and the non-negative weights that best rebuild
-        the row; a pair gets the larger of its two. "auto" is "gaussian", but on a "knn" graph with
-        no ``width`` a pair gets the sum of its two, scaled so that every row's degree is near 1.
-    n_neighbors : int
-        Neighbours of each row, and of each new row in ``predict``.
-    radius : float, optional
-        By default, the distance within which 90% of the rows have ``n_neighbors`` neighbours.
-    width : float, optional
-        By default each row has its own: half the distance to its farthest neighbour, or half the
-        radius.
-    class_prior : array-like, dict or Series, optional
-        The classes' shares of the rows. Probabilities are rescaled until predictions match them.
-    unlabelled : object
-        The value of y that marks an unlabelled row. Missing values always do.
-    n_jobs : int, optional
-        Workers that build the graph; -1 uses every core.
-    verbose : int
-        Show progress if positive.
+        The weight of smoothness, with each edge counted once. By default it is
+        min(2, 10 x the labelled share of the rows) / the mean degree.
 
     Examples
     --------

@@ -7,20 +7,24 @@ from sklearn.exceptions import ConvergenceWarning
 
 from sslkit.arrays import Floats, Mask
 from sslkit.estimators.affinity_base import AffinityClassifier, default_zeta
+from sslkit.estimators.docstrings import with_shared_parameters
 from sslkit.estimators.parameters import require_choice, require_count, require_positive
 from sslkit.solvers.half_quadratic import maximise
 
 
+@with_shared_parameters
 class GLRMCC(AffinityClassifier):
     """:class:`GLR` with a loss that saturates, so that labels and edges that disagree count less.
 
-    Each step solves one reweighted GLR problem, starting from the last. The other parameters, the
-    limits and the memory are GLR's.
+    The loss is Welsch's, and each half-quadratic step solves one reweighted GLR problem, starting
+    from the last. Memory grows with rows x (features + neighbours + classes). The limit is 10
+    million rows.
 
     Parameters
     ----------
     zeta : float, optional
-        The weight of smoothness, with each edge counted once. The default is GLR's.
+        The weight of smoothness, with each edge counted once. By default it is
+        min(2, 10 x the labelled share of the rows) / the mean degree, as in GLR.
     sigma : float
         The width of the correntropy kernel exp(-‖v‖² / σ²), in units of one-hot labels. As it
         grows, the method becomes GLR.
@@ -30,7 +34,8 @@ class GLRMCC(AffinityClassifier):
     max_iter : int
         The most steps to take. Every step raises the objective, so stopping early is safe.
     tol : float
-        Stop once a step moves no score by more than this.
+        Stop once a step moves no score by more than this. If ``max_iter`` comes first, a
+        ConvergenceWarning says so; 0 asks for no such check.
 
     Attributes
     ----------

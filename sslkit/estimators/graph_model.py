@@ -133,7 +133,7 @@ class GraphModel(InputReader):
         return reached_from(self._graph, labelled)
 
     def _informed(self, labelled: Mask) -> Mask:
-        """The same where scores flow one way, from a row to the rows that it helps to rebuild."""
+        """The same where scores flow one way, from a row to the rows whose codes use it."""
         return reached_from(self._cached("informs", self._graph.T.tocsr), labelled)
 
     def _neighbour_weights(self, X: Floats, neighbours: Neighbours) -> Floats:

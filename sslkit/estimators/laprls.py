@@ -3,36 +3,38 @@
 from typing import Any
 
 from sslkit.arrays import Floats, Sparse
+from sslkit.estimators.docstrings import with_shared_parameters
 from sslkit.estimators.kernel_base import KernelClassifier
 from sslkit.estimators.networks import require_undirected
 from sslkit.estimators.parameters import require_count, require_positive
 from sslkit.graphs import affinity
 
 
+@with_shared_parameters
 class LapRLS(KernelClassifier):
     """Fit a kernel function to the labels, and keep it smooth along a neighbour graph.
 
     With l labels among n rows, the scores are F = Ka, where (JK + γ_A·l·I + γ_I·(l/n²)·LK)a = Y.
     New rows are scored by the same function. Time grows with the cube of the rows and memory with
     their square, to about 4 GB at the limit of 12,000; past it, use :class:`GLR`. ``with_labels``
-    reuses the factorisation. The last four parameters are GLR's.
+    reuses the factorisation.
 
     Parameters
     ----------
     smoothing : float
         The graph's weight beside the kernel's, γ_I / (n²γ_A).
-    gamma_ambient : float
-        γ_A: the larger, the more loosely the labels are fitted.
-    kernel_width : float, optional
-        The kernel is exp(-d² / kernel_width²). By default, 1.5 times the median distance to a
-        row's tenth neighbour, or to a nearer one in a set of under 90 rows.
+    graph : "knn" or callable
+        Join each row to its nearest rows, or call ``graph(X)`` for the weights. A pair gets the
+        larger of its two.
     n_neighbors : int
+        The number of neighbours of each row in the graph.
     width : float, optional
         The graph's weights are exp(-d² / width²). By default each row has its own width.
 
     Attributes
     ----------
     kernel_width_ : float
+        The width that the kernel was given.
 
     Examples
     --------

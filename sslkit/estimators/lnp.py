@@ -7,6 +7,7 @@ from scipy.sparse import csr_array, eye_array
 
 from sslkit.arrays import Floats, Mask, Sparse
 from sslkit.estimators.base import GraphClassifier
+from sslkit.estimators.docstrings import with_shared_parameters
 from sslkit.estimators.parameters import require_choice, require_positive
 from sslkit.graphs.distinct import Duplicates
 from sslkit.graphs.linear_neighbourhoods import reconstruction_weights
@@ -14,16 +15,18 @@ from sslkit.graphs.search import Neighbours
 from sslkit.solvers.linear import LinearSystem
 
 
+@with_shared_parameters
 class LNP(GraphClassifier):
-    """Rebuild each row from its neighbours, and its scores from theirs with the same weights.
+    """Reconstruct each row from its neighbours, and its scores from theirs alike.
 
     Solves F = αWF + (1 - α)Y. W's rows sum to 1, and it is not symmetrised: a label informs the
     rows that use it. Memory grows with rows x (features + neighbours + classes), and time a little
-    faster than that. The limits, and the last four parameters, are those of :class:`GLR`.
+    faster than that. The limit is 10 million rows.
 
     Parameters
     ----------
     n_neighbors : int
+        The number of neighbours that reconstruct each row, and each new row in ``predict``.
     alpha : float
         The share of a row's scores that comes from its neighbours, between 0 and 1.
     nonnegative : bool
@@ -31,8 +34,10 @@ class LNP(GraphClassifier):
     ridge : float
         Evens out the weights where the neighbours do not determine them, as when they outnumber
         the features. It is relative to the mean squared distance of the neighbours.
-    graph : {"knn", "precomputed"}
-        A precomputed graph is symmetrised as for GLR, and its rows are scaled to sum to 1.
+    graph : {"knn", "precomputed"} or callable
+        Reconstruct each row from its nearest rows, or take X as the weights, or call ``graph(X)``
+        for them. Of given weights, a pair gets the larger of its two, self-loops are dropped, and
+        each row is scaled to sum to 1.
 
     Examples
     --------

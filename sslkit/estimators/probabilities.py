@@ -14,6 +14,8 @@ from sslkit.graphs.rows import Rows
 from sslkit.parallel import BLOCK_ROWS, row_blocks
 
 SMALLEST_PROBABILITY = 1e-12
+# Above the solvers' error, which would otherwise decide which rows a prior moves.
+TRACE = 1e-5
 BALANCING_SWEEPS = 30
 
 
@@ -48,7 +50,7 @@ def class_centres(X: Rows, codes: Ints) -> Rows:
 
 
 def without_zeros(probabilities: Floats, X: Rows, centres: Rows) -> Floats:
-    """Add a trace of each class, in place, which falls with the distance to its centre.
+    """Raise each class, in place, to a trace that falls with the distance to its centre.
 
     No factor moves a row to a class of probability zero, as where the graph has several parts. The
     trace lets a prior do so, and makes it take the rows nearest to that class first.
@@ -56,7 +58,8 @@ def without_zeros(probabilities: Floats, X: Rows, centres: Rows) -> Floats:
     for rows in row_blocks(len(probabilities), BLOCK_ROWS):
         squared = euclidean_distances(X[rows], centres, squared=True).astype(float)
         squared += squared.mean(axis=1, keepdims=True) + np.finfo(float).tiny
-        probabilities[rows] += SMALLEST_PROBABILITY * squared.min(axis=1, keepdims=True) / squared
+        trace = TRACE * squared.min(axis=1, keepdims=True) / squared
+        np.maximum(probabilities[rows], trace, out=probabilities[rows])
     return probabilities
 
 

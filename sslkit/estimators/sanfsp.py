@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.estimators.base import GraphClassifier
+from sslkit.estimators.docstrings import with_shared_parameters
 from sslkit.estimators.parameters import require_choice, require_count, require_positive
 from sslkit.graphs import regularisers
 from sslkit.graphs.concentration import concentration_index
@@ -25,8 +26,9 @@ from sslkit.solvers.linear import LinearSystem
 MATRICES = ("affinity", "reconstruction", "subspace", "codes", "normalised")
 
 
+@with_shared_parameters
 class SANFSP(GraphClassifier):
-    """Rebuild each row from its projections on lines through other rows, and its scores likewise.
+    """Reconstruct each row from its projections on lines through others, and its scores alike.
 
     Eq. 5 gives the codes, which fold into weights A between rows (``graph_``). The scores are
     the fixed point of F = αMF + (1 - α)Y, solved directly, and new rows are scored by Eq. 22. The
@@ -34,9 +36,8 @@ class SANFSP(GraphClassifier):
     fails on data with few features. On images, try all lines with the other defaults.
 
     Among candidates, memory grows with rows x (features + candidates + classes), time a little
-    faster, and the limits are those of :class:`GLR`. Over all lines, time grows with the cube of
-    the rows and memory with their square, and more than 15,000 rows are refused. The last four
-    parameters are GLR's.
+    faster, and the limit is 10 million rows. Over all lines, time grows with the cube of
+    the rows and memory with their square, and more than 15,000 rows are refused.
 
     Parameters
     ----------
@@ -136,7 +137,7 @@ class SANFSP(GraphClassifier):
     def concentration(self, X: ArrayLike) -> Floats:
         """Eq. 24 for each row of X, coded by the labelled rows alone with P = 1. Shape (n_new,).
 
-        It is 1 if one class rebuilds the row, and 0 if all classes share in it equally.
+        It is 1 if one class reconstructs the row, and 0 if all classes share in it equally.
         """
         check_is_fitted(self)
         return self._concentration(self._validated(X, reset=False))
@@ -153,7 +154,10 @@ class SANFSP(GraphClassifier):
 
     @property
     def codes_(self) -> FeatureLineCodes:
-        """The solution of Eq. 5: the lines in use, their shares, and each row's certificate."""
+        """The solution of Eq. 5, as :class:`~sslkit.graphs.feature_lines.FeatureLineCodes`.
+
+        It holds the lines in use, their coefficients, and a certificate for each row.
+        """
         check_is_fitted(self)
         codes, point = self._codes, self._order[self._codes.point]
         by_point = np.argsort(point, kind="stable")

@@ -8,23 +8,25 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import safe_sparse_dot
 
 from sslkit.arrays import Floats, Sparse
+from sslkit.estimators.docstrings import with_shared_parameters
 from sslkit.estimators.kernel_base import KernelClassifier
 from sslkit.estimators.parameters import require_choice, require_positive
 from sslkit.graphs.l1_codes import l1_codes
 
 
+@with_shared_parameters
 class SRLSC(KernelClassifier):
-    """Fit a kernel function to the labels, so that each row's sparse code rebuilds its scores too.
+    """Fit a kernel function to the labels, so that a row's sparse code also gives its scores.
 
     This is :class:`LapRLS` with (I - S)'(I - S) for L, where row i of S (``graph_``) is the lasso
-    code of row i over the others. It has LapRLS's other parameters and attributes. Time grows with
-    the cube of the rows and memory with their square, to about 4 GB at the limit of 12,000; past
-    it, use :class:`LNP`.
+    code of row i over the others. Time grows with the cube of the rows and memory with their
+    square, to about 4 GB at the limit of 12,000; past it, use :class:`LNP`.
 
     Parameters
     ----------
-    smoothing, gamma_ambient : float
-        As in LapRLS. This L squares small differences, so its smoothing is far larger.
+    smoothing : float
+        The graph's weight beside the kernel's, γ_I / (n²γ_A). This L squares small differences, so
+        the default is far larger than LapRLS's.
     penalty : float
         The lasso's weight on ‖s‖₁ beside half the squared residual, between 0 and 1.
     coding : {"kernel", "linear"}
@@ -32,6 +34,11 @@ class SRLSC(KernelClassifier):
         near 0.05, but depends on the origin and fails with few features. "kernel" codes them in
         the kernel's feature space and scales each code to sum to 1; a row too remote to have a
         code takes its nearest row.
+
+    Attributes
+    ----------
+    kernel_width_ : float
+        The width that the kernel was given.
 
     Examples
     --------

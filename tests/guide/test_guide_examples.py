@@ -1,6 +1,7 @@
 import doctest
 import importlib
 import re
+from inspect import getdoc
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,13 @@ def test_each_public_name_is_in_the_reference_with_an_example(name):
     assert re.search(rf"\.\. auto\w+:: (sslkit\.)?{name}$", reference, re.MULTILINE)
     public = getattr(sslkit, name)
     assert ">>> " in public.__doc__ or name.endswith(("Error", "Warning"))
+
+
+@pytest.mark.parametrize("name", [n for n in sslkit.__all__ if hasattr(getattr(sslkit, n), "fit")])
+def test_each_parameter_is_described_in_place(name):
+    estimator = getattr(sslkit, name)
+    for parameter in estimator().get_params():
+        assert re.search(rf"^{parameter} : .*\n    \S", getdoc(estimator), re.MULTILINE), parameter
 
 
 @pytest.mark.parametrize(("call", "limit"), LIMITS)
