@@ -6,6 +6,7 @@ import numpy as np
 
 from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.estimators.base import GraphClassifier
+from sslkit.estimators.docstrings import with_shared_parameters
 from sslkit.estimators.parameters import require_choice, require_count, require_positive
 from sslkit.graphs.code_graph import code_graph, ridge_codes
 from sslkit.graphs.distinct import Duplicates
@@ -26,6 +27,7 @@ BASE_LEAK, MIXED_HOPS = 0.005, 0.7
 LEAK_PER_LABEL, FEW_LABELS = 0.2, 5
 
 
+@with_shared_parameters
 class RobustPropagation(GraphClassifier):
     """Spread labels over a graph of sparse codes, and discount those that the others contradict.
 
@@ -33,8 +35,8 @@ class RobustPropagation(GraphClassifier):
     the other labels say about its row, and a mixture model then estimates the classes' sizes.
 
     Memory grows with rows x (features + neighbours + classes), and time a little faster than that;
-    neither grows with the number of labels. It takes up to 2,000 classes. The other limits, and
-    the last four parameters, are those of :class:`GLR`.
+    neither grows with the number of labels. It takes up to 2,000 classes. The other limits are
+    those of :class:`GLR`.
 
     Parameters
     ----------
