@@ -6,7 +6,6 @@ from time import process_time
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
 
 from sslkit.arrays import Floats
 from sslkit.checking.result import CrossCheck, Disagreement
@@ -43,7 +42,7 @@ class Comparison:
         candidate, copies = self.candidate, deepcopy(arguments)
         assert candidate is not None
         answer = self.timed(lambda: candidate(*copies))
-        values = np.asarray(csr_array(answer).toarray() if issparse(answer) else answer)
+        values = np.asarray(answer.toarray() if hasattr(answer, "toarray") else answer)
         if values.shape != shape or values.dtype.kind not in "biuf":
             got = f"shape {values.shape}" if values.ndim else type(answer).__name__
             raise ValueError(
