@@ -20,7 +20,7 @@ pytestmark = pytest.mark.install
 ROOT = Path(__file__).parents[1]
 # Between them, these use every dependency.
 TESTS = ["tests/estimators", "tests/datasets", "tests/own_data", "tests/report"]
-TOOLS = ["pytest", "networkx", "cvxpy", "mpmath", "pygsp", "papermill", "ipykernel", "ipywidgets"]
+TOOLS = "pytest networkx pyarrow xlsxwriter cvxpy mpmath pygsp papermill ipykernel ipywidgets"
 
 
 def run(*command):
@@ -42,7 +42,7 @@ def test_the_lowest_versions_work_together(tmp_path):
     python = tmp_path / ("Scripts" if os.name == "nt" else "bin") / "python"
     uv("venv", "--no-project", "--python", sys.executable, tmp_path)
     pins = [f"{name}=={version}" for name, version in lowest.items()]
-    uv("pip", "install", "--python", python, "--editable", ROOT, *pins, *TOOLS)
+    uv("pip", "install", "--python", python, "--editable", ROOT, *pins, *TOOLS.split())
     listed = json.loads(uv("pip", "list", "--python", python, "--format", "json"))
     installed = {canonicalize_name(entry["name"]): Version(entry["version"]) for entry in listed}
     assert installed.items() >= lowest.items()
