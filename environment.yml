@@ -8,13 +8,13 @@ dependencies:
   - python=3.11
   # The package
   - python-duckdb>=1.1
-  - h5py>=3.10
+  - h5py>=3.11
   - joblib>=1.4
-  - matplotlib-base>=3.8
+  - matplotlib-base>=3.8.4
   - numba>=0.60
   - numpy>=2.0
   - openpyxl>=3.1
-  - pandas>=2.2
+  - pandas>=2.2.2
   - pillow>=10.1
   - platformdirs>=3
   - pooch>=1.8

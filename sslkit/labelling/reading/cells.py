@@ -86,7 +86,8 @@ def _parquet(path: Path, options: ReadOptions, contents: Contents) -> Rows:
     import duckdb
 
     try:
-        table = duckdb.connect().read_parquet(glob.escape(str(path.resolve())))
+        connection = duckdb.connect()  # Older versions close it unless it is held.
+        table = connection.read_parquet(glob.escape(str(path.resolve())))
         _refuse_large(table.shape[0] * table.shape[1], MAX_PARQUET_CELLS, "cells")
         rows = table.project("coalesce(COLUMNS(*)::VARCHAR, '')").fetchall()
     except duckdb.Error as error:
