@@ -9,7 +9,8 @@ from inspect import getsource
 from typing import Any, TypeVar
 
 import numpy as np
-from numba import config, extending, njit
+from numba import config, extending, njit, types
+from numba.core import cgutils
 
 from sslkit.arrays import Ints, Sparse
 
@@ -51,11 +52,24 @@ def intrinsic(in_python: Callable[..., Any]) -> Callable[[Callable[..., Any]], C
     return lambda definition: in_python if disabled else extending.intrinsic(definition)
 
 
+@intrinsic(lambda bits: np.uint64((int(bits) & -int(bits)).bit_length() - 1))
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    """The position of the lowest bit that is set."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], cgutils.true_bit)
+
+    return types.uint64(types.int64), build
+
+
 @cache
 def _fingerprint(module: str) -> str:
     """A hash of a module's source, and of all that it imports from this package."""
     source = getsource(sys.modules[module])
-    imported = re.findall(r"^from (sslkit\.[\w.]+) import", source, re.MULTILINE)
+    imported = [
+        f"{origin}.{name}" if f"{origin}.{name}" in sys.modules else origin
+        for origin, name in re.findall(r"^from (sslkit[\w.]*) import (\w*)", source, re.MULTILINE)
+    ]
     return sha256("".join([source, *map(_fingerprint, imported)]).encode()).hexdigest()[:8]
 
 

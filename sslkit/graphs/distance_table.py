@@ -3,16 +3,15 @@
 from typing import Any
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from sklearn.utils.extmath import safe_sparse_dot
 
 from sslkit.arrays import Floats
-from sslkit.graphs.rows import Rows, squared_norms
+from sslkit.graphs.rows import Rows, squared_norms, stored_per_row
 from sslkit.parallel import row_blocks, spread
 
 # Inner products lose digits on a pair this much closer, squared, than it is to the centre.
 _CANCELLING = 1e-2
-_STRIP_ROWS = 256
+_STRIP_ROWS, _CACHED_ENTRIES = 256, 50_000
 
 
 class Distances:
@@ -35,13 +34,10 @@ class Distances:
         squared = safe_sparse_dot(-2 * centred, self._centred[:stop].T, dense_output=True)
         squared += norms
         norms *= _CANCELLING
-        for point, close in enumerate(squared < norms):
-            rows = np.flatnonzero(close)
-            if isinstance(points, np.ndarray):
-                exact = cdist(points[point, None], self._rows[rows], "sqeuclidean")[0]
-            else:
-                exact = squared_norms(self._rows[rows] - points[np.full(len(rows), point)])
-            squared[point, rows] = exact
+        close = np.flatnonzero(squared < norms)
+        for pairs in row_blocks(len(close), 1 + _CACHED_ENTRIES // stored_per_row(points)):
+            point, row = np.divmod(close[pairs], squared.shape[1])
+            squared[point, row] = squared_norms(self._rows[row] - points[point])
         squared /= self.unit
         return squared
 

@@ -15,8 +15,8 @@ from sklearn.utils import check_array, check_scalar
 
 from sslkit.arrays import Floats, Ints, Sparse
 from sslkit.graphs.distance_table import Distances
-from sslkit.graphs.linear_neighbourhoods import local_grams, neighbourhood_blocks, stored_per_row
-from sslkit.graphs.rows import Rows, as_rows, like
+from sslkit.graphs.linear_neighbourhoods import local_grams, neighbourhood_blocks
+from sslkit.graphs.rows import Rows, as_rows, like, stored_per_row
 from sslkit.graphs.search import NeighbourSearch
 from sslkit.limits import refuse_extreme, refuse_past
 from sslkit.parallel import row_blocks, spread

@@ -10,7 +10,7 @@ import numpy as np
 
 from sslkit.arrays import Floats, Ints
 from sslkit.compiling import kernel, narrow_structure
-from sslkit.graphs.rows import Rows, as_rows, like
+from sslkit.graphs.rows import Rows, as_rows, like, stored_per_row
 from sslkit.parallel import row_blocks, spread_rows
 from sslkit.solvers.simplex import simplex_weights
 
@@ -27,11 +27,6 @@ def neighbourhood_blocks(indices: Ints, n_features: int) -> list[slice]:
     n_rows, k = indices.shape
     entries = min(_BLOCK_ENTRIES, _BLOCK_PRODUCTS // n_features)
     return row_blocks(n_rows, max(1, min(_BLOCK_ROWS, entries // k**2)))
-
-
-def stored_per_row(X: Rows) -> int:
-    """The values that a row stores, on average."""
-    return max(1, X.size // X.shape[0])
 
 
 def local_grams(X: Rows, points: Rows, indices: Ints) -> Floats:

@@ -54,6 +54,11 @@ def squared_norms(rows: Rows) -> Floats:
     return np.asarray(rows.power(2).sum(axis=1))
 
 
+def stored_per_row(rows: Rows) -> int:
+    """The values that a row stores, on average."""
+    return max(1, rows.size // rows.shape[0])
+
+
 def compacted(rows: Sparse) -> Floats:
     """A few sparse rows in double precision, over just the columns that they use."""
     used, columns = np.unique(rows.indices, return_inverse=True)

@@ -75,7 +75,7 @@ def test_small_sets_agree_with_cvxpy(order):
 
 @pytest.mark.parametrize("order", [1, 2])
 @pytest.mark.parametrize("n_rows", [100, 101, 202, 203])
-def test_sets_past_one_pool_agree_with_nnls(order, n_rows):
+def test_sets_past_one_working_set_agree_with_nnls(order, n_rows):
     codes = feature_line_codes(DIGITS[:n_rows], order=order)
     assert_consistent(codes, DIGITS[:n_rows])
     assert_optimal(codes, DIGITS[:n_rows], [0, n_rows - 1], order)
@@ -175,7 +175,7 @@ def test_a_point_with_no_line_takes_its_nearest_row(n_rows):
     assert codes.objective[0] == pytest.approx(3) and codes.weights[0, 1] == 1
 
 
-def test_a_line_is_found_beyond_a_crowd_of_copies():
+def test_a_line_is_found_beyond_a_crowd_of_duplicates():
     X = np.vstack([[[0, 0], [9, 1]], np.tile([1, 1], (120, 1))])
     assert feature_line_codes(X).objective[0] == pytest.approx(1)
 
@@ -226,7 +226,7 @@ def test_a_tolerance_that_rounding_forbids_is_reported():
     assert np.isfinite(codes.weights.data).all()
 
 
-def test_a_tight_tolerance_on_a_grid_rebuilds_the_inner_points():
+def test_a_tight_tolerance_on_a_grid_reconstructs_the_inner_points():
     rebuilt = feature_line_codes(GRID, tol=1e-12).weights @ GRID
     inner = ((GRID > 0) & (GRID < 4)).all(axis=1)
     assert np.isfinite(rebuilt).all() and np.abs(rebuilt - GRID)[inner].max() < 1e-6

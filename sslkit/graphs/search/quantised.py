@@ -19,7 +19,7 @@ from numba import types
 from numba.core import cgutils
 
 from sslkit.arrays import Floats, Ints
-from sslkit.compiling import inner, intrinsic, kernel
+from sslkit.compiling import inner, intrinsic, kernel, lowest_bit
 from sslkit.solvers.selection import insert
 
 QUERIES, ROWS = 4, 16
@@ -164,14 +164,6 @@ def _compare(
     return types.int64(asked, terms, codes, measures, types.intp, out), build
 
 
-@intrinsic(lambda bits: np.uint64((bits & -bits).bit_length() - 1))
-def _lowest_bit(typing: Any, bits: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.cttz(values[0], cgutils.true_bit)
-
-    return types.uint64(types.int64), build
-
-
 @kernel(allocates=False)
 def _scan(
     centres: Floats,
@@ -201,7 +193,7 @@ def _scan(
             for block in range(starts[centre], starts[centre + 1]):
                 near = _compare(asked, terms, codes, measures, block, table)
                 while near:
-                    bit = _lowest_bit(near)
+                    bit = lowest_bit(near)
                     near &= near - 1
                     who, slot = bit // np.uint64(ROWS), bit % np.uint64(ROWS)
                     if table[who, slot] < terms[1, who]:

@@ -152,7 +152,7 @@ class LaplacianSolver:
         if self._multigrid is None or not self._multigrid.adopt(matrix):
             self._multigrid = None  # Frees its memory first.
             self._multigrid = Multigrid(matrix)
-        blocks = column_blocks(*rhs.shape, spare=0 if rough else 1)
+        blocks = column_blocks(len(rhs), rhs.shape[1], spare=0 if rough else 1)
         shared = self._multigrid, rhs, start, self._verbose
         both = spread_columns(
             _improve if rough else _converge, blocks, *shared, n_jobs=self._n_jobs
