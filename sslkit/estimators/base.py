@@ -35,7 +35,6 @@ from sslkit.estimators.probabilities import (
     without_zeros,
 )
 from sslkit.estimators.rows import METRICS, in_metric
-from sslkit.graphs.search import NeighbourSearch
 
 
 class UnreachedRowsWarning(UserWarning):
@@ -132,6 +131,7 @@ class GraphClassifier(ClassifierMixin, GraphModel):
         targets : ndarray of shape (n_rows, n_classes)
             Y: one-hot labels, with zeros in the unlabelled rows.
         labelled : ndarray of shape (n_rows,)
+            True for the rows that have a label.
         """
         order, own = self._order, (self._graph, self._shared)
         graph = self._adopted(graph)
@@ -363,9 +363,7 @@ class GraphClassifier(ClassifierMixin, GraphModel):
         if self._precomputed or unreached.all():
             self._scores[unreached] = self._prior
         else:
-            search = NeighbourSearch(self._X[~unreached], n_jobs=self.n_jobs)
-            nearest = np.flatnonzero(~unreached)[search.nearest_once(self._X[unreached])]
-            self._scores[unreached] = self._scores[nearest]
+            self._scores[unreached] = self._scores[self._nearest_outside(unreached)]
 
     def _announce_unreached(self) -> Self:
         if count := self.unreached_.sum():

@@ -20,8 +20,14 @@ from sslkit.estimators.ordering import canonical_order
 from sslkit.estimators.rows import in_metric
 from sslkit.graphs.affinity import balanced, self_tuning, symmetrise
 from sslkit.graphs.distinct import Duplicates
+from sslkit.graphs.rows import squared_norms
 from sslkit.graphs.search import Neighbours, NeighbourSearch
+from sslkit.parallel import row_blocks
 from sslkit.solvers.traversal import reached_from
+
+# A search among some of the rows copies them, so a large X is searched a part at a time.
+LARGE_VALUES, PARTS = 10_000_000, 4
+QUERY_ROWS = 256
 
 
 class GraphModel(InputReader):
@@ -98,6 +104,21 @@ class GraphModel(InputReader):
                 indices=self._merged.representatives[neighbours.indices]
             )
         return neighbours.matrix(weights, len(self._order))
+
+    def _nearest_outside(self, marked: Mask) -> Ints:
+        """For each marked row, the nearest row that is not marked."""
+        queries, others = self._X[marked], np.flatnonzero(~marked)
+        n_parts = PARTS if self._X.size > LARGE_VALUES and len(others) >= PARTS else 1
+        found = np.array(
+            [
+                part[NeighbourSearch(self._X[part], n_jobs=self.n_jobs).nearest_once(queries)]
+                for part in np.array_split(others, n_parts)
+            ]
+        )
+        for rows in row_blocks(found.shape[1], QUERY_ROWS) if n_parts > 1 else ():
+            distances = [squared_norms(self._X[near] - queries[rows]) for near in found[:, rows]]
+            found[0, rows] = np.choose(np.argmin(distances, axis=0), found[:, rows])
+        return found[0]
 
     def _cached(self, key: Hashable, build: Callable[[], Shared]) -> Shared:
         return self._shared.get(key, build)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.datasets import load_digits
+from sklearn.metrics import pairwise_distances_argmin
 
 from sslkit import GFHF, SizeLimitError, UnreachedRowsWarning
 
@@ -29,6 +30,17 @@ def test_a_blob_without_labels_is_unreached(estimator, n_features):
     np.testing.assert_array_equal(model.unreached_, np.arange(110) >= 60)
     np.testing.assert_array_equal(model.scores_[60:], model.scores_[[by_side[-1]] * 50])
     np.testing.assert_array_equal(model.transduction_[60:], model.transduction_[by_side[-1]])
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_search_in_parts_finds_the_nearest_reached_rows(monkeypatch, form):
+    monkeypatch.setattr("sslkit.estimators.graph_model.LARGE_VALUES", 0)
+    rng = np.random.default_rng(0)
+    X = np.pad(rng.normal(size=(400, 8)), [(0, 0), (0, 50)])
+    X[100:, 8] = 10
+    model = GFHF().fit(form(X), [0, 1, 2] * 3 + [-1] * 391)
+    nearest = pairwise_distances_argmin(X[100:], X[:100])
+    np.testing.assert_array_equal(model.scores_[100:], model.scores_[nearest])
 
 
 def test_unreached_rows_of_a_graph_take_the_prior(graph_estimator):
