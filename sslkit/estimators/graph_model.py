@@ -116,7 +116,8 @@ class GraphModel(InputReader):
             ]
         )
         for rows in row_blocks(found.shape[1], QUERY_ROWS) if n_parts > 1 else ():
-            distances = [squared_norms(self._X[near] - queries[rows]) for near in found[:, rows]]
+            points = queries[rows].astype(float)
+            distances = [squared_norms(self._X[near] - points) for near in found[:, rows]]
             found[0, rows] = np.choose(np.argmin(distances, axis=0), found[:, rows])
         return found[0]
 

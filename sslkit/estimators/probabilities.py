@@ -56,7 +56,7 @@ def without_zeros(probabilities: Floats, X: Rows, centres: Rows) -> Floats:
     trace lets a prior do so, and makes it take the rows nearest to that class first.
     """
     for rows in row_blocks(len(probabilities), BLOCK_ROWS):
-        squared = euclidean_distances(X[rows], centres, squared=True).astype(float)
+        squared = euclidean_distances(X[rows].astype(float), centres, squared=True)
         squared += squared.mean(axis=1, keepdims=True) + np.finfo(float).tiny
         trace = TRACE * squared.min(axis=1, keepdims=True) / squared
         np.maximum(probabilities[rows], trace, out=probabilities[rows])

@@ -8,8 +8,11 @@ from pandas.api.types import is_numeric_dtype
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
+from sslkit.parallel import row_blocks
+
 METRICS = ("euclidean", "cosine")
 MEDIAN_ROWS = 2_000
+NORM_ROWS = 512
 
 
 def needs_encoding(X: Any) -> bool:
@@ -39,7 +42,9 @@ def in_metric(rows: Any, metric: str) -> Any:
     """Rows whose Euclidean distances follow ``metric``: for "cosine", d² = 2 - 2 cos."""
     if metric == "euclidean":
         return rows
-    lengths = row_norms(rows)[:, None]
+    # In double precision, since the squares of float32 values may leave their range.
+    blocks = row_blocks(rows.shape[0], NORM_ROWS)
+    lengths = np.concatenate([row_norms(rows[block].astype(float)) for block in blocks])[:, None]
     # A row of zeros gets a direction of its own. At the origin it would be everyone's neighbour.
     empty = (lengths == 0).astype(rows.dtype)
     if not isinstance(rows, np.ndarray):

@@ -76,6 +76,14 @@ def test_float32_rows_are_stored_as_they_are(blobs):
     assert len(pickle.dumps(GLR().fit(wide, y))) < 1.2 * wide.nbytes
 
 
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+@pytest.mark.parametrize("model", [GLR(metric="cosine"), GLR(class_prior=[1, 1, 4])], ids=repr)
+def test_float32_rows_whose_squares_leave_its_range(blobs, model, scale):
+    X, _, y = blobs
+    expected = model.fit_predict(X, y)
+    np.testing.assert_array_equal(model.fit_predict(np.float32(X * scale), y), expected)
+
+
 @pytest.fixture
 def table(blobs):
     X, truth, y = blobs
