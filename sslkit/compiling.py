@@ -46,6 +46,12 @@ def inner(function: Function) -> Function:
     return compiled
 
 
+def inlined(function: Function) -> Function:
+    """Compile a function as part of its caller. numba optimises a callee again at each level."""
+    compiled: Any = njit(inline="always")(function)
+    return compiled
+
+
 def intrinsic(in_python: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """numba's ``intrinsic``, with the function that stands for it under ``NUMBA_DISABLE_JIT``."""
     disabled = vars(config)["DISABLE_JIT"]

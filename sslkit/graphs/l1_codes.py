@@ -1,15 +1,22 @@
-"""The l1 graph: each point as a sparse combination of all the others."""
+"""The l1 graph: each point as a sparse combination of all the others.
+
+References
+----------
+Cheng, Yang, Yan, Fu and Huang (2010), "Learning with l1-graph for image analysis".
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from sslkit.arrays import Floats, Ints, Sparse
+from sslkit.arrays import Floats, Sparse
 from sslkit.parallel import row_blocks, spread
-from sslkit.solvers.lasso import lasso_code
+from sslkit.solvers.lasso import NEW_ATOMS, RIDGE, Code, dense_lasso_code, lasso_code
 
-ROWS_PER_TASK = 128
+ROWS_PER_TASK = 32
+# Codes that use more than this share of the atoms are found sooner from those that they leave out.
+DENSE_SHARE, PILOT_ROWS = 0.4, 5
 
 
 class L1Codes(NamedTuple):
@@ -21,9 +28,24 @@ class L1Codes(NamedTuple):
 
 
 def _code_rows(
-    rows: slice, gram: Floats, penalty: float, tol: float
-) -> list[tuple[Ints, Floats, float, float]]:
-    return [lasso_code(gram, point, penalty, tol) for point in range(rows.start, rows.stop)]
+    rows: slice, gram: Floats, inverse: Floats | None, penalty: float, tol: float
+) -> list[Code]:
+    return [
+        (inverse is not None and dense_lasso_code(gram, inverse, point, penalty, tol))
+        or lasso_code(gram, point, penalty, tol)
+        for point in range(rows.start, rows.stop)
+    ]
+
+
+def _inverse_if_dense(gram: Floats, penalty: float, tol: float) -> Floats | None:
+    """What block pivoting needs, if the codes of a few rows show that it will pay."""
+    n, most = len(gram), int(DENSE_SHARE * len(gram)) + NEW_ATOMS
+    pilots = np.linspace(0, n - 1, PILOT_ROWS).astype(int).tolist()
+    if np.median([len(lasso_code(gram, i, penalty, tol, most).atoms) for i in pilots]) <= most:
+        return None
+    inverse = np.ascontiguousarray(np.linalg.inv(gram + RIDGE * np.eye(n)))
+    found = sum(dense_lasso_code(gram, inverse, i, penalty, tol) is not None for i in pilots)
+    return inverse if found > PILOT_ROWS / 2 else None
 
 
 def l1_codes(
@@ -36,10 +58,12 @@ def l1_codes(
     """
     if not penalty > 0:
         raise ValueError(f"penalty must be positive, got {penalty}.")
+    gram = np.ascontiguousarray(gram, dtype=float)
     blocks = spread(
         _code_rows,
         row_blocks(len(gram), ROWS_PER_TASK),
-        np.ascontiguousarray(gram, dtype=float),
+        gram,
+        _inverse_if_dense(gram, float(penalty), tol),
         float(penalty),
         tol,
         n_jobs=n_jobs,

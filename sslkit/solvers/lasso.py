@@ -3,173 +3,198 @@
 For point i, minimise ½‖x_i - Σ_j s_j x_j‖² + penalty·‖s‖₁ + ½·RIDGE·‖s‖² with s_i = 0. The tiny
 ridge makes the minimiser unique when points repeat or outnumber the features.
 
-An active-set method solves the problem exactly on a small working set, updating one Cholesky
-factor as atoms come and go. A pass over all atoms then either refills the working set with the
-worst violators, or proves the code optimal by its duality gap.
+An active-set method solves the problem exactly on a working set, updating one Cholesky factor as
+atoms come and go. A pass over all atoms then either refills the working set with the worst
+violators, or proves the code optimal by its duality gap. Where a small penalty leaves most atoms in
+use, block pivoting finds the few that are not, from the inverse of the Gram matrix.
+
+References
+----------
+Osborne, Presnell and Turlach (2000), "A new approach to variable selection in least squares
+problems".
+Júdice and Pires (1994), "A block principal pivoting algorithm for large-scale strictly monotone
+linear complementarity problems".
 """
 
+from typing import NamedTuple
+
 import numpy as np
+from scipy.linalg import lapack
 
 from sslkit.arrays import Floats, Ints
-from sslkit.compiling import kernel
+from sslkit.compiling import VECTORISED, inner, kernel
+from sslkit.solvers import cholesky
 
-RIDGE = 1e-8  # suits atoms of about unit length
-SLACK = 1e-8  # an atom enters when its correlation passes the penalty by this share
+# Half the digits of double precision, for atoms of about unit length.
+RIDGE = 1e-8
+# An atom enters when its correlation passes the penalty by this share, a hundredth of the gap's.
+SLACK = 1e-8
+# About the size of a code at the default penalty, so that two or three rounds finish it.
 NEW_ATOMS = 48
-MAX_ROUNDS = 200
+MAX_ROUNDS = 1_000
+# Block pivoting takes about ten steps where it works, and may cycle where it does not.
+MAX_PIVOTS = 40
 
 
-@kernel(fastmath=True)
-def _forward(factor: Floats, values: Floats, size: int) -> None:
-    """Overwrite ``values`` with R⁻ᵀ values, for the upper triangular R in ``factor``."""
-    for row in range(size):
-        values[row] /= factor[row, row]
-        _subtract(values[row + 1 : size], values[row], factor[row, row + 1 : size])
+class Code(NamedTuple):
+    """The atoms in use, their coefficients, the objective and its duality gap."""
 
-
-@kernel(fastmath=True)
-def _backward(factor: Floats, values: Floats, size: int) -> None:
-    """Overwrite ``values`` with R⁻¹ values."""
-    for row in range(size - 1, -1, -1):
-        entries, known = factor[row, row + 1 : size], values[row + 1 : size]
-        total = 0.0
-        for k in range(len(known)):
-            total += entries[k] * known[k]
-        values[row] = (values[row] - total) / factor[row, row]
-
-
-@kernel(fastmath=True)
-def _subtract(values: Floats, multiple: float, other: Floats) -> None:
-    for k in range(len(values)):
-        values[k] -= multiple * other[k]
-
-
-@kernel()
-def _append(factor: Floats, gram: Floats, active: Ints, size: int, scratch: Floats) -> None:
-    """Extend the factor of the first ``size`` active atoms by the next one."""
-    atom = active[size]
-    for k in range(size):
-        scratch[k] = gram[atom, active[k]]
-    _forward(factor, scratch, size)
-    pivot = gram[atom, atom]
-    for k in range(size):
-        factor[k, size] = scratch[k]
-        pivot -= scratch[k] ** 2
-    factor[size, size] = np.sqrt(max(pivot, RIDGE))
-
-
-@kernel()
-def _remove(factor: Floats, active: Ints, size: int, position: int) -> None:
-    """Delete one active atom, and rotate the factor back to triangular form."""
-    for k in range(position, size - 1):
-        active[k] = active[k + 1]
-    for row in range(size):
-        for k in range(max(position, row - 1), size - 1):
-            factor[row, k] = factor[row, k + 1]
-    for row in range(position, size - 1):
-        length = np.hypot(factor[row, row], factor[row + 1, row])
-        cos, sin = factor[row, row] / length, factor[row + 1, row] / length
-        for k in range(row, size - 1):
-            upper, lower = factor[row, k], factor[row + 1, k]
-            factor[row, k], factor[row + 1, k] = (
-                cos * upper + sin * lower,
-                cos * lower - sin * upper,
-            )
-
-
-@kernel()
-def _solve_working_set(gram: Floats, target: Floats, penalty: float, code: Floats) -> None:
-    """Improve ``code`` in place to the minimiser of ½s'Gs - target's + penalty·‖s‖₁."""
-    n_atoms = len(code)
-    factor = np.empty((n_atoms, n_atoms))
-    active = np.empty(n_atoms, np.int64)
-    signs, goal, correlation = np.zeros(n_atoms), np.empty(n_atoms), np.empty(n_atoms)
-    size = len(active[:0])  # A literal 0 would make numba compile each callee twice.
-    for atom in range(n_atoms):
-        if code[atom] != 0:
-            active[size], signs[atom] = atom, np.sign(code[atom])
-            _append(factor, gram, active, size, goal)
-            size += 1
-    for _ in range(20 * n_atoms):
-        for k in range(size):
-            goal[k] = target[active[k]] - penalty * signs[active[k]]
-        _forward(factor, goal, size)
-        _backward(factor, goal, size)
-        # Walk towards the minimiser for these signs, stopping where a coefficient reaches 0.
-        step, leaving = 1.0, -1
-        for k in range(size):
-            if goal[k] * signs[active[k]] < 0:
-                reach = code[active[k]] / (code[active[k]] - goal[k])
-                if reach <= step:
-                    step, leaving = reach, k
-        for k in range(size):
-            code[active[k]] += step * (goal[k] - code[active[k]])
-        if leaving >= 0:
-            code[active[leaving]] = signs[active[leaving]] = 0.0
-            _remove(factor, active, size, leaving)
-            size -= 1
-            continue
-        for atom in range(n_atoms):
-            correlation[atom] = target[atom]
-        for k in range(size):
-            _subtract(correlation, code[active[k]], gram[active[k]])
-        entering, worst = -1, penalty * (1 + SLACK)
-        for atom in range(n_atoms):
-            if signs[atom] == 0 and abs(correlation[atom]) > worst:
-                entering, worst = atom, abs(correlation[atom])
-        if entering < 0:
-            return
-        active[size], signs[entering] = entering, np.sign(correlation[entering])
-        _append(factor, gram, active, size, goal)
-        size += 1
-
-
-@kernel()
-def _improve(
-    gram: Floats, point: int, penalty: float, atoms: Ints, code: Floats, correlation: Floats
-) -> None:
-    """Solve on ``atoms``, and write every atom's correlation with the new residual."""
-    block, target = np.empty((len(atoms), len(atoms))), np.empty(len(atoms))
-    for row in range(len(atoms)):
-        target[row] = gram[point, atoms[row]]
-        for column in range(row + 1):
-            block[row, column] = block[column, row] = gram[atoms[row], atoms[column]]
-        block[row, row] += RIDGE
-    _solve_working_set(block, target, penalty, code)
-    for atom in range(len(gram)):
-        correlation[atom] = gram[point, atom]
-    for k in range(len(atoms)):
-        if code[k] != 0:
-            _subtract(correlation, code[k], gram[atoms[k]])
-            correlation[atoms[k]] -= RIDGE * code[k]
+    atoms: Ints
+    coefficients: Floats
+    objective: float
+    gap: float
 
 
 def lasso_code(
-    gram: Floats, point: int, penalty: float, tol: float
-) -> tuple[Ints, Floats, float, float]:
-    """The atoms that code ``point``, their coefficients, the objective and its duality gap."""
+    gram: Floats, point: int, penalty: float, tol: float, most_atoms: int | None = None
+) -> Code:
+    """The code of ``point``, by the active-set method. It gives up past ``most_atoms``."""
     atoms, code = np.empty(0, np.int64), np.empty(0)
+    factor, forward = np.empty((0, 0)), np.empty(len(gram))
     correlation = gram[point].copy()
     for _ in range(MAX_ROUNDS):
-        overlap = gram[point, point] - code @ gram[point, atoms]
-        squared_residual = overlap - code @ correlation[atoms]
-        objective = squared_residual / 2 + penalty * np.abs(code).sum()
+        result = _certified(gram, point, penalty, atoms, code, correlation)
+        if result.gap <= tol * result.objective or len(atoms) > (most_atoms or len(gram)):
+            return result
         violation = np.abs(correlation)
-        violation[point] = 0
-        # The residual, shrunk until no correlation passes the penalty, is dual feasible.
-        shrink = penalty / max(penalty, violation.max())
-        gap = max(objective - shrink * overlap + shrink**2 * squared_residual / 2, 0.0)
-        if gap <= tol * objective:
-            return atoms, code, float(objective), float(gap)
-        violation[atoms] = 0
-        entering = np.flatnonzero(violation > penalty)
+        violation[point] = violation[atoms] = 0
+        entering, size = np.flatnonzero(violation > penalty), len(atoms)
         if len(entering) > NEW_ATOMS:
             entering = entering[np.argpartition(-violation[entering], NEW_ATOMS)[:NEW_ATOMS]]
-        atoms = np.concatenate([atoms, entering])
-        code = np.concatenate([code, np.zeros(len(entering))])
-        _improve(gram, point, penalty, atoms, code, correlation)
-        atoms, code = atoms[code != 0], code[code != 0]
+        atoms, code = np.append(atoms, entering), np.append(code, np.zeros(len(entering)))
+        if len(atoms) > len(factor):
+            factor, smaller = np.empty((2 * len(atoms), 2 * len(atoms))), factor
+            factor[:size, :size] = smaller[:size, :size]
+        scratch = np.sign(code), np.empty(len(atoms)), correlation
+        size = _solve_working_set(
+            gram, point, penalty, atoms, code, size, factor, forward, *scratch
+        )
+        atoms, code = atoms[:size], code[:size]
     raise ArithmeticError(
-        f"The l1 code of row {point} stopped at a duality gap of {gap:.1e}, above "
-        f"{tol * objective:.1e}. Use a larger penalty."
+        f"The l1 code of row {point} stopped at a duality gap of {result.gap:.1e}, above "
+        f"{tol * result.objective:.1e}. Use a larger penalty."
     )
+
+
+def dense_lasso_code(
+    gram: Floats, inverse: Floats, point: int, penalty: float, tol: float
+) -> Code | None:
+    """The same by block pivoting, given the ``inverse`` of gram + RIDGE·I. None if that fails.
+
+    With u the atoms' correlations with the residual, the code is e_i - inverse·u. An atom in use
+    has u = ±penalty, and the others' u follow from their coefficients being 0.
+    """
+    signs = -np.sign(inverse[point])
+    for _ in range(MAX_PIVOTS):
+        signs[point] = 0
+        unused, correlation = np.flatnonzero(signs == 0), penalty * signs
+        code = -(inverse @ correlation)
+        code[point] += 1
+        rows = inverse[unused]
+        correlation[unused] = lapack.dposv(rows[:, unused], code[unused])[1]
+        code -= correlation[unused] @ rows
+        wanted = np.where(signs == 0, np.abs(correlation) > penalty * (1 + SLACK), code * signs > 0)
+        wanted[point] = False
+        if np.array_equal(wanted, signs != 0):
+            code[unused], atoms = 0, np.flatnonzero(signs)
+            correlation = gram[point] - gram @ code - RIDGE * code
+            result = _certified(gram, point, penalty, atoms, code[atoms], correlation)
+            return result if result.gap <= tol * result.objective else None
+        signs = np.sign(correlation) * wanted
+    return None
+
+
+def _certified(
+    gram: Floats, point: int, penalty: float, atoms: Ints, code: Floats, correlation: Floats
+) -> Code:
+    overlap = gram[point, point] - code @ gram[point, atoms]
+    squared_residual = overlap - code @ correlation[atoms]
+    objective = squared_residual / 2 + penalty * np.abs(code).sum()
+    violation = np.abs(correlation)
+    violation[point] = 0
+    # The residual, shrunk until no correlation passes the penalty, is dual feasible.
+    shrink = penalty / max(penalty, violation.max())
+    gap = max(objective - shrink * overlap + shrink**2 * squared_residual / 2, 0.0)
+    return Code(atoms, code, float(objective), float(gap))
+
+
+@inner
+def _correlate(
+    gram: Floats, point: int, atoms: Ints, code: Floats, size: int, correlation: Floats
+) -> None:
+    """Every atom's correlation with the residual."""
+    for atom in range(len(gram)):
+        correlation[atom] = gram[point, atom]
+    for k in range(size):
+        row, coefficient = gram[atoms[k]], code[k]
+        for atom in range(len(gram)):
+            correlation[atom] -= coefficient * row[atom]
+        correlation[atoms[k]] -= RIDGE * coefficient
+
+
+@inner
+def _settle(
+    atoms: Ints,
+    code: Floats,
+    signs: Floats,
+    size: int,
+    factor: Floats,
+    forward: Floats,
+    goal: Floats,
+) -> int:
+    """Walk to the minimiser for these signs, dropping each atom whose coefficient reaches 0."""
+    while True:
+        cholesky.solve(factor, forward, size, goal)
+        step, leaving = 1.0, -1
+        for k in range(size):
+            if goal[k] * signs[k] < 0 and code[k] / (code[k] - goal[k]) <= step:
+                step, leaving = code[k] / (code[k] - goal[k]), k
+        for k in range(size):
+            code[k] += step * (goal[k] - code[k])
+        if leaving < 0:
+            return size
+        cholesky.delete(factor, forward, size, np.int64(leaving))
+        size, dropped = size - 1, atoms[leaving]
+        for k in range(leaving, size):
+            atoms[k], code[k], signs[k] = atoms[k + 1], code[k + 1], signs[k + 1]
+        atoms[size] = dropped
+
+
+@kernel(allocates=False, **VECTORISED)
+def _solve_working_set(
+    gram: Floats,
+    point: int,
+    penalty: float,
+    atoms: Ints,
+    code: Floats,
+    size: int,
+    factor: Floats,
+    forward: Floats,
+    signs: Floats,
+    column: Floats,
+    correlation: Floats,
+) -> int:
+    """Improve the code on the working set ``atoms``, of which the first ``size`` are in use.
+
+    Returns how many are in use afterwards, and leaves every atom's ``correlation`` up to date.
+    """
+    for _ in range(20 * len(atoms)):
+        entering, worst, sign = -1, penalty * (1 + SLACK), 0.0
+        for position in range(size, len(atoms)):
+            row = gram[atoms[position]]
+            value = row[point]
+            for k in range(size):
+                value -= code[k] * row[np.uint64(atoms[k])]
+            if abs(value) > worst:
+                entering, worst, sign = position, abs(value), 1.0 if value > 0 else -1.0
+        if entering < 0:
+            break
+        atom, atoms[entering] = atoms[entering], atoms[size]
+        atoms[size], code[size], signs[size] = atom, 0.0, sign
+        for k in range(size + 1):
+            column[k] = gram[atom, np.uint64(atoms[k])]
+        column[size] += RIDGE
+        cholesky.append(factor, forward, size, column, gram[point, atom] - penalty * sign, RIDGE)
+        size = _settle(atoms, code, signs, size + 1, factor, forward, column)
+    _correlate(gram, point, atoms, code, size, correlation)
+    return size

@@ -11,7 +11,9 @@ def objectives(X, S, penalty):
     return ((X - S @ X) ** 2).sum(axis=1) / 2 + penalty * np.abs(S).sum(axis=1)
 
 
-@pytest.mark.parametrize(("n_features", "penalty"), [(3, 0.01), (20, 0.1), (120, 0.005)])
+@pytest.mark.parametrize(
+    ("n_features", "penalty"), [(3, 0.01), (20, 0.1), (120, 0.005), (120, 1e-5)]
+)
 def test_codes_match_coordinate_descent(n_features, penalty):
     X = normalize(np.random.default_rng(n_features).normal(size=(90, n_features)) + 0.5)
     codes = l1_codes(X @ X.T, penalty)
@@ -25,6 +27,19 @@ def test_codes_match_coordinate_descent(n_features, penalty):
         code = peer.fit(others, X[row]).coef_
         best = ((X[row] - others @ code) ** 2).sum() / 2 + penalty * np.abs(code).sum()
         assert ours[row] == pytest.approx(best, rel=1e-6)
+
+
+@pytest.mark.parametrize("penalty", [1e-3, 1e-9])
+def test_dense_codes_meet_the_optimality_conditions(monkeypatch, penalty):
+    X = normalize(np.random.default_rng(0).normal(size=(150, 200)))
+    S = l1_codes(X @ X.T, penalty).weights.toarray()
+    correlations = (X - S @ X) @ X.T - 1e-8 * S
+    np.fill_diagonal(correlations, 0)
+    assert (S != 0).mean() > 0.9 and not S.diagonal().any()
+    np.testing.assert_allclose(correlations[S != 0], penalty * np.sign(S[S != 0]), atol=1e-12)
+    assert np.abs(correlations).max() <= penalty + 1e-12
+    monkeypatch.setattr(lasso, "MAX_PIVOTS", 0)
+    np.testing.assert_allclose(l1_codes(X @ X.T, penalty).weights.toarray(), S, atol=1e-3)
 
 
 def test_two_points_shrink_their_inner_product():

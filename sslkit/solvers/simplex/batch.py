@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sslkit.arrays import Floats, Ints, Mask
-from sslkit.compiling import inner, kernel
+from sslkit.compiling import VECTORISED, inner, kernel
 from sslkit.solvers.simplex.flats import listed_flats, project_on_flats
 from sslkit.solvers.simplex.wolfe import Flats, Workspace, minimise
 
@@ -85,7 +85,7 @@ def gather(
             near[a, b] = near[b, a] = table[row, np.uint64(members[b])]
 
 
-@kernel(allocates=False)
+@kernel(allocates=False, **VECTORISED)
 def _solve(
     problems: Problems,
     codes: Codes,

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sslkit.arrays import Floats, Ints
-from sslkit.compiling import inner
+from sslkit.compiling import inlined, inner
 from sslkit.solvers import cholesky
 from sslkit.solvers.simplex.flats import BARRED, best_partner
 
@@ -105,7 +105,7 @@ def _minor_cycles(
             shares[j] = moved if moved > 0.0 else 0.0
         if leaving < 0:
             return size, stayed
-        cholesky.delete(factor, forward, size, leaving)
+        cholesky.delete(factor, forward, size, np.int64(leaving))
         size -= 1
         stayed = stayed and leaving < size
         for j in range(leaving, size):
@@ -187,7 +187,7 @@ def _factorise(
     return cholesky.append(workspace.factor, workspace.forward, new, column, 1.0, least_pivot)
 
 
-@inner
+@inlined
 def minimise(
     table: Floats,
     reach: Floats,
