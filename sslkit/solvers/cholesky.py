@@ -8,6 +8,8 @@ References
 Golub and Van Loan (2013), "Matrix Computations", sections 4.2 and 6.5.
 """
 
+from typing import Any
+
 import numpy as np
 
 from sslkit.arrays import Floats
@@ -34,7 +36,7 @@ def append(
 
 
 @inner
-def delete(factor: Floats, forward: Floats, size: int, position: int) -> None:
+def delete(factor: Floats, forward: Floats, size: int, position: Any) -> None:
     """Remove a vector. Givens rotations restore the triangle that its lost column breaks."""
     last, one = np.uint64(size - 1), np.uint64(1)
     for j in range(position + 1):
