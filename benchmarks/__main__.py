@@ -1,51 +1,39 @@
-"""Measure the cases, set each beside its yardstick, and update the record."""
+"""Time each piece of work beside its peers, and rewrite its rows of benchmarks/record/speed.csv."""
 
 import argparse
-import json
 import platform
 import re
+import subprocess
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from joblib import cpu_count
 
-from benchmarks import commands, estimators, feature_lines, solves
-from benchmarks.harness import judge, measure
-from benchmarks.summary import RECORD
+from benchmarks import feature_lines, first_fit, fits, million, shapes
+from benchmarks.harness import measure
+from benchmarks.summary import RECORD, target_table
 from sslkit.files import replacing
 
-GROUPS = (feature_lines, solves, estimators, commands)
-PACKAGES = (
-    "sslkit",
-    "numpy",
-    "scipy",
-    "numba",
-    "faiss-cpu",
-    "scikit-learn",
-    "graphlearning",
-    "cvxpy",
-)
+COMPARISONS = [
+    each for part in (fits, shapes, million, feature_lines, first_fit) for each in part.COMPARISONS
+]
+PACKAGES = ("numpy", "scipy", "numba", "scikit-learn", "graphlearning", "faiss-cpu", "pyamg")
 
 
-def machine() -> dict[str, Any]:
+def origin() -> dict[str, str]:
+    """What each row says of the code and the machine that it measured."""
     details = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", details.read_text() if details.exists() else "")
+    command = ["git", "rev-parse", "--short", "HEAD"]
+    commit = subprocess.run(command, cwd=RECORD.parent, capture_output=True, text=True).stdout
+    versions = [f"Python {platform.python_version()}", *(f"{p} {version(p)}" for p in PACKAGES)]
     return {
-        "processor": model[1] if model else platform.machine(),
-        "cores": cpu_count(),
-        "versions": {"Python": platform.python_version()} | {p: version(p) for p in PACKAGES},
+        "commit": commit.strip() or version("sslkit"),
+        "machine": f"{model[1] if model else platform.machine()}, {cpu_count()} cores",
+        "versions": ", ".join(versions),
     }
-
-
-def save(name: str, text: str) -> None:
-    with replacing(RECORD / name) as scratch:
-        scratch.write_text(text)
-
-
-def as_csv(rows: list[dict[str, Any]]) -> str:
-    return pd.DataFrame(rows).to_csv(index=False, float_format="%.7g")
 
 
 def main() -> None:
@@ -54,43 +42,36 @@ def main() -> None:
         "pattern",
         nargs="?",
         default="",
-        help="measure only the cases whose 'work: contender' matches this regular expression; "
+        help="time only the work whose name matches this regular expression; "
         "'accuracy' runs the peers on RobustPropagation's trials instead",
     )
-    pattern = parser.parse_args().pattern
-    if pattern == "accuracy":
+    parser.add_argument("--list", action="store_true", help="list the names, and time nothing")
+    parser.add_argument("--add", type=int, metavar="N", help="add N runs to those recorded")
+    arguments = parser.parse_args()
+    if arguments.pattern == "accuracy":
         from benchmarks import accuracy
 
         return accuracy.main()
 
-    cases = {(case.work, case.contender): case for group in GROUPS for case in group.CASES}
-    chosen = [key for key in cases if re.search(pattern, ": ".join(key))]
+    chosen = [each for each in COMPARISONS if re.search(arguments.pattern, each.work)]
     if not chosen:
-        parser.error(f"no case matches {pattern!r}")
-    measured = {}
-    if pattern and (RECORD / "timings.csv").exists():
-        if json.loads((RECORD / "machine.json").read_text()) != machine():
-            parser.error("the record is of another machine or other versions: measure every case")
-        rows = pd.read_csv(RECORD / "timings.csv").to_dict("records")
-        measured = {(row["work"], row["contender"]): row for row in rows}
+        parser.error(f"no work matches {arguments.pattern!r}; --list shows the names")
+    if arguments.list:
+        return print(*(each.work for each in chosen), sep="\n")
 
-    targets = [target for group in GROUPS for target in group.TARGETS]
-    for key in chosen:
-        row = measured[key] = measure(cases[key])
-        print(
-            ", ".join(f"{k} {v:.4g}" if isinstance(v, float) else str(v) for k, v in row.items()),
-            flush=True,
-        )
-        judged = [judge(t, measured) for t in targets if {t.case, t.yardstick} <= set(measured)]
-        save("machine.json", json.dumps(machine(), indent=1) + "\n")
-        save("timings.csv", as_csv([measured[key] for key in cases if key in measured]))
-        save("targets.csv", as_csv(judged))
-    for row in judged:
-        outcome = f"MISSED ({row['missed']})" if row["missed"] else "met"
-        print(
-            f"{row['work']}: {row['contender']} takes {row['time_ratio']:.3g} x the time of "
-            f"{row['yardstick']} (at most {row['max_time_ratio']:.3g}): {outcome}"
-        )
+    label = origin()
+    rows = pd.read_csv(RECORD, dtype={"commit": str}).to_dict("records") if RECORD.exists() else []
+    for comparison in chosen:
+        if not arguments.add:
+            rows = [row for row in rows if row["work"] != comparison.work]
+        for row in measure(replace(comparison, runs=arguments.add or comparison.runs)):
+            print(
+                *(f"{k} {v:.4g}" if isinstance(v, float) else v for k, v in row.items()), sep=", "
+            )
+            rows.append(row | label)
+            with replacing(RECORD) as scratch:
+                pd.DataFrame(rows).to_csv(scratch, index=False, float_format="%.5g")
+    print(target_table())
 
 
 if __name__ == "__main__":

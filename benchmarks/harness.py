@@ -1,99 +1,70 @@
-"""Time each case in a process of its own, so that its peak memory is its own too."""
+"""Time several methods at the same work, in turns, so that a slow minute falls on all alike."""
 
-import resource
+import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from multiprocessing import get_context
-from statistics import median
 from typing import Any
 
-Job = Callable[[], dict[str, Any] | None]
+# A job does the work, and may return a function that measures its result once the clock stops.
+# That function's own "seconds" replace the clock's.
+Job = Callable[[], Callable[[], dict[str, float]] | None]
 
-REPEAT_SECONDS = 3.0
-MAX_REPEATS = 25
+_jobs: dict[str, Job] = {}
 
 
 @dataclass(frozen=True)
-class Case:
-    """One contender at one piece of work.
+class Comparison:
+    """``methods`` maps a name to a function that loads and compiles, and returns the job to time.
 
-    ``prepare`` loads the data, compiles what needs it, and returns the job to time. The job may
-    return figures to record, such as ``accuracy``; its own ``seconds`` replace the measured ones.
+    Each method has a process of its own, so that its peak memory is its own too. Jobs too small
+    for that to matter are ``light``, and share one.
     """
 
     work: str
-    contender: str
-    prepare: Callable[[], Job]
-    rows: int | None = None
+    methods: dict[str, Callable[[], Job]]
+    runs: int = 3
+    light: bool = False
 
 
-@dataclass(frozen=True)
-class Target:
-    """A case's time beside a yardstick's, each named as (work, contender)."""
+def peak_gigabytes() -> float:
+    """The most memory that this process has held."""
+    if sys.platform == "win32":
+        import psutil
 
-    case: tuple[str, str]
-    yardstick: tuple[str, str]
-    max_time_ratio: float
-    max_gigabytes: float | None = None
-    min_accuracy_gain: float | None = None
+        return psutil.Process().memory_info().peak_wset / 1e9
+    import resource
+
+    unit = 1 if sys.platform == "darwin" else 1_024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
 
 
-def _measure_here(case: Case) -> dict[str, Any]:
+def _run(name: str, prepare: Callable[[], Job], light: bool) -> dict[str, Any]:
     warnings.simplefilter("ignore")
-    job, times = case.prepare(), []
-    started = time.perf_counter()
-    while not times or (
-        time.perf_counter() - started < REPEAT_SECONDS and len(times) < MAX_REPEATS
-    ):
-        start = time.perf_counter()
-        figures = dict(job() or {})
-        times.append(figures.pop("seconds", time.perf_counter() - start))
-    return {
-        "work": case.work,
-        "contender": case.contender,
-        "rows": case.rows,
-        "seconds": median(times),
-        "repeats": len(times),
-        "gigabytes": max(
-            resource.getrusage(who).ru_maxrss
-            for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
-        )
-        * 1024
-        / 1e9,
-        **figures,
-    }
+    if name not in _jobs:
+        _jobs[name] = prepare()
+    start = time.perf_counter()
+    describe = _jobs[name]()
+    row = {"seconds": time.perf_counter() - start}
+    if not light:
+        row["gigabytes"] = peak_gigabytes()
+    return row | (describe() if describe else {})
 
 
-def measure(case: Case) -> dict[str, Any]:
-    """The median time of a case, repeated for a few seconds, with its process's peak memory."""
-    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as process:
-        return process.submit(_measure_here, case).result()
+def measure(comparison: Comparison) -> Iterator[dict[str, Any]]:
+    """Yield a row for each run of each method, as it ends."""
+    with ExitStack() as stack:
 
+        def process() -> ProcessPoolExecutor:
+            return stack.enter_context(ProcessPoolExecutor(1, mp_context=get_context("spawn")))
 
-def judge(target: Target, measured: dict[tuple[str, str], dict[str, Any]]) -> dict[str, Any]:
-    """Set a target's two cases side by side."""
-    ours, theirs = measured[target.case], measured[target.yardstick]
-    ratio = ours["seconds"] / theirs["seconds"]
-    misses = []
-    if ratio > target.max_time_ratio:
-        misses.append("time")
-    if target.max_gigabytes is not None and ours["gigabytes"] > target.max_gigabytes:
-        misses.append("memory")
-    if target.min_accuracy_gain is not None and (
-        ours["accuracy"] - theirs["accuracy"] < target.min_accuracy_gain
-    ):
-        misses.append("accuracy")
-    return {
-        "work": ours["work"],
-        "contender": ours["contender"],
-        "yardstick_work": theirs["work"],
-        "yardstick": theirs["contender"],
-        "time_ratio": ratio,
-        "max_time_ratio": target.max_time_ratio,
-        "max_gigabytes": target.max_gigabytes,
-        "min_accuracy_gain": target.min_accuracy_gain,
-        "missed": " and ".join(misses),
-    }
+        shared = process() if comparison.light else None
+        processes = {name: shared or process() for name in comparison.methods}
+        for _ in range(comparison.runs):
+            for name, prepare in comparison.methods.items():
+                row = processes[name].submit(_run, name, prepare, comparison.light).result()
+                yield {"work": comparison.work, "method": name, **row}

@@ -33,12 +33,12 @@ class Method(Enum):
 def choose_method(matrix: Sparse, n_columns: int, steps: int, dense_penalty: float = 1) -> Method:
     """The cheapest way to solve for ``n_columns``, where an iteration would take ``steps``.
 
-    ``dense_penalty`` is how many times slower than LAPACK's the caller's factorisation is.
+    ``dense_penalty`` is how many times slower than LAPACK's Cholesky the caller's factorisation is.
     """
     n = matrix.shape[0]
     if n <= MAX_DENSE_ROWS:
         step = STEP_COST + ENTRY_COST * (matrix.nnz + ENTRIES_PER_ROW * n) * n_columns
-        if dense_penalty * n**3 / 3 <= steps * step:
+        if dense_penalty * n**3 / 3 + 2 * n**2 * n_columns <= steps * step:
             return Method.DENSE
         if matrix.nnz < FEW_EDGES * n and n_columns >= MANY_COLUMNS:
             return Method.SPARSE
