@@ -1,5 +1,6 @@
 """Time several methods at the same work, in turns, so that a slow minute falls on all alike."""
 
+import os
 import sys
 import time
 import warnings
@@ -43,16 +44,24 @@ def peak_gigabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
 
 
+def _processor_seconds() -> float:
+    """Summed over this process's threads, and its children that have ended."""
+    return time.process_time() + sum(os.times()[2:4])
+
+
 def _run(name: str, prepare: Callable[[], Job], light: bool) -> dict[str, Any]:
     warnings.simplefilter("ignore")
     if name not in _jobs:
         _jobs[name] = prepare()
-    start = time.perf_counter()
+    start, worked = time.perf_counter(), _processor_seconds()
     describe = _jobs[name]()
-    row = {"seconds": time.perf_counter() - start}
+    row = {"seconds": time.perf_counter() - start, "cpu_seconds": _processor_seconds() - worked}
     if not light:
         row["gigabytes"] = peak_gigabytes()
-    return row | (describe() if describe else {})
+    figures = describe() if describe else {}
+    if "seconds" in figures:
+        row["cpu_seconds"] *= figures["seconds"] / row["seconds"]
+    return row | figures
 
 
 def measure(comparison: Comparison) -> Iterator[dict[str, Any]]:

@@ -16,8 +16,8 @@ from sslkit.graphs import affinity
 from sslkit.graphs.search import Neighbours
 
 ROWS, K, RECALL = 1_000_000, 10, 0.97
-# The loosest power of ten that brings the pipeline's residual near sslkit's, and not below it.
-TOLERANCE = 1e-6
+# This leaves a residual near 1e-8, about ten times that of sslkit: the pipeline is asked for less.
+TOLERANCE = 1e-10
 
 
 def true_neighbours(X: Floats) -> tuple[Ints, Ints]:

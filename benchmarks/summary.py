@@ -133,6 +133,7 @@ def _timing(seconds: pd.Series) -> str:
 
 _COLUMNS = {
     "seconds": ("Time", "{:g}\N{NBSP}s".format),
+    "cpu_seconds": ("Processor time", lambda seconds: f"{seconds:.3g}\N{NBSP}s"),
     "gigabytes": ("Peak memory", "{:.1f}\N{NBSP}GB".format),
     "peak_ratio": ("Peak memory", "{:.1f}× the input".format),
     "accuracy": ("Accuracy", "{:.1f}%".format),
@@ -158,7 +159,7 @@ def target_table(met: bool | None = None) -> Table:
 
 
 def table(*works: str) -> Table:
-    """Each method's median time with its range, and the greatest of each other figure."""
+    """Each method's median times, and the greatest of each other figure."""
     chosen = pd.concat(map(runs, works)).dropna(axis="columns", how="all")
     shown = [name for name in _COLUMNS if name in chosen]
     rows = []
@@ -166,7 +167,7 @@ def table(*works: str) -> Table:
         cells = [
             "" if each[name].isna().all()
             else _timing(each[name]) if name == "seconds"
-            else _COLUMNS[name][1](each[name].max())
+            else _COLUMNS[name][1](each[name].agg("median" if name == "cpu_seconds" else "max"))
             for name in shown
         ]  # fmt: skip
         rows.append([work.removeprefix("Shape: "), method, *cells])
