@@ -9,7 +9,7 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "sslkit"
 # A part may import itself, and the parts of earlier layers. "sslkit" is the public names.
 LAYERS = [
-    {"arrays", "cluster", "files", "limits"},
+    {"arrays", "cluster", "files", "limits", "notebook"},
     {"compiling", "parallel"},
     {"reference", "solvers"},
     {"graphs"},

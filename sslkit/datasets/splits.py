@@ -1,4 +1,4 @@
-"""Choose rows class by class. Each function returns a mask over the rows."""
+"""Choose rows class by class, hide the labels of the others, and score a guess of those."""
 
 import numpy as np
 
@@ -33,3 +33,8 @@ def first_per_class(y: Ints, count: int, skip: int = 0) -> Mask:
 def hide_labels(y: Ints, labelled: Mask) -> Ints:
     """``y`` as an estimator takes it: -1 outside ``labelled``."""
     return np.where(labelled, y, -1)
+
+
+def unlabelled_accuracy(predicted: Ints, truth: Ints, given: Ints) -> float:
+    """The percentage of unlabelled rows (-1 in ``given``) that are predicted correctly."""
+    return 100 * float(np.mean((predicted == truth)[given == -1]))

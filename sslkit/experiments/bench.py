@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import issparse, vstack
 
 from sslkit import GraphClassifier, LabelledKFold
 from sslkit.arrays import Ints
@@ -69,10 +68,11 @@ class Bench:
         return Fit(model, model.classes_[best][given < 0])
 
     def _fit_foreign(self, *prepared: Any, given: Ints, second: Ints | None) -> Fit:
-        (estimator, semi_supervised), X = prepared, self.X
+        estimator, semi_supervised = prepared
+        X: Any = self.X
         if second is not None:  # To scikit-learn, a row with two labels is two rows.
             twice = np.flatnonzero(second != given)
-            X = vstack([X, X[twice]], "csr") if issparse(X) else np.vstack([X, X[twice]])
+            X = X[np.concatenate([np.arange(len(given)), twice])]
             given = np.concatenate([given, second[twice]])
         model = fit_any(estimator, X, given, semi_supervised)
         return Fit(model, predict_unlabelled(model, X, given))

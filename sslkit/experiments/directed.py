@@ -71,7 +71,7 @@ class DirectedGLRMCC(DirectedGLR):
             previous, scores = scores, solve_directed(edges, trust, targets)
             if self.discrete:
                 # The objective sees only the mean of an edge's two directions.
-                undirected = csr_array(weights + weights.T) / 2
+                undirected = csr_array((weights + weights.T) / 2)
                 labels = (previous.argmax(axis=1), scores.argmax(axis=1))
                 scores = one_hot[round_greedily(undirected, targets, *labels)]
             trust, edges = auxiliary_weights(weights, targets, labelled, scores, self.sigma)

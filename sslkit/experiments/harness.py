@@ -33,6 +33,21 @@ class Results:
     trials: pd.DataFrame
     origins: tuple[Origin, ...]
     cell: tuple[str, ...] = ("labelled",)
+    measures: tuple[str, ...] = ("accuracy",)
+
+    @classmethod
+    def of(cls, study: Study, origin: Origin, trials: pd.DataFrame) -> Self:
+        """One study's trials."""
+        protocol = study.readings[0].protocol
+        return cls(trials, (origin,), protocol.cell, protocol.measures)
+
+    @property
+    def conditions(self) -> list[str]:
+        """The reading, the cell, and any setting under which one method was run several ways."""
+        known = ["reading", *self.cell]
+        settings = self.trials.columns.difference([*COLUMNS, *known, *self.measures], sort=False)
+        runs = self.trials.groupby(["dataset", "method", *known], dropna=False)
+        return [*known, *(name for name in settings if runs[name].nunique().max() > 1)]
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -42,7 +57,9 @@ class Results:
         common = [name for name in COLUMNS if name in trials]
         trials = trials[list(dict.fromkeys([*common, *trials.columns]))]
         cell = tuple(dict.fromkeys(name for part in parts for name in part.cell))
-        return cls(trials, tuple(origin for part in parts for origin in part.origins), cell)
+        measures = tuple(dict.fromkeys(name for part in parts for name in part.measures))
+        origins = tuple(origin for part in parts for origin in part.origins)
+        return cls(trials, origins, cell, measures)
 
 
 def run(
@@ -71,16 +88,19 @@ def run(
             origin, trials = records.recall(study, str(reason))
         if save_to and not origin.read:
             records.write_record(Path(save_to), origin, trials)
-        parts.append(Results(trials, (origin,), study.readings[0].protocol.cell))
+        parts.append(Results.of(study, origin, trials))
     return Results.join(parts)
 
 
-def recorded(studies: Iterable[Study]) -> Results:
-    """The studies' recorded trials, for those that take too long to run in every build."""
-    parts = [(study, *records.recall(study)) for study in studies]
-    return Results.join(
-        [Results(trials, (origin,), s.readings[0].protocol.cell) for s, origin, trials in parts]
-    )
+def recorded(studies: Iterable[Study], **work: Any) -> Results:
+    """The recorded trials of studies that take too long for every build.
+
+    They are computed all the same if ``work``, which is for :func:`run`, sets ``save_to`` or
+    ``n_trials``.
+    """
+    if work.get("save_to") or work.get("n_trials") is not None:
+        return run(studies, **work)
+    return Results.join([Results.of(study, *records.recall(study)) for study in studies])
 
 
 def compute(study: Study, n_jobs: int = -1, verbose: int = 0) -> tuple[Origin, pd.DataFrame]:
@@ -89,7 +109,9 @@ def compute(study: Study, n_jobs: int = -1, verbose: int = 0) -> tuple[Origin, p
     # With few labels some rows are always out of reach. Their guesses count like any other.
     with warnings.catch_warnings(action="ignore", category=UnreachedRowsWarning):
         # Paper 1 stops its iteration after five steps, converged or not.
-        warnings.filterwarnings("ignore", "GLRMCC took max_iter=5 ")
+        warnings.filterwarnings("ignore", "GLRMCC took max_iter=[15] ")
+        # One label a class makes scikit-learn suspect a regression problem.
+        warnings.filterwarnings("ignore", "The number of unique classes is greater")
         benches = _benches(study, data, n_jobs)
         options: Any = {"n_jobs": n_jobs, "verbose": verbose, "description": study.name}
         batches = spread(_trial, range(study.n_trials), study, data, benches, **options)

@@ -94,8 +94,11 @@ class Method:
     def settings(self) -> dict[str, Any]:
         """All that decides this method's results, as a record holds it."""
         named = isinstance(self.estimator, str)
-        optional = {"on": self.on and self.on.settings(), "widths": self.widths}
-        optional["oracle"] = self.oracle
+        optional = {
+            "on": self.on and self.on.settings(),
+            "widths": self.widths,
+            "oracle": self.oracle,
+        }
         estimator = self.estimator if named else " ".join(repr(self.estimator).split())
         return {"estimator": estimator, **self.params} | {k: v for k, v in optional.items() if v}
 

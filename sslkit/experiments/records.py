@@ -99,7 +99,7 @@ def recall(study: Study, unavailable: str = "") -> tuple[Origin, pd.DataFrame]:
         for name in ("n_trials", "seed", "max_classes")
         if settings[name] != asked[name]
     ]
-    if any(reading not in settings["readings"] for reading in asked["readings"]):
+    if any(reading not in origin.settings["readings"] for reading in asked["readings"]):
         others.append("the book's settings of the protocol and the methods, not these")
     if others:
         unavailable = f"{unavailable} The record has {'; '.join(others)}.".strip()

@@ -146,6 +146,8 @@ class Study:
                 f"least {needed} rows, and {data.class_names[classes[sizes.argmin()]]!r} has "
                 f"{sizes.min()}."
             )
+        if len(classes) < 2:
+            raise ValueError(f"{data.name!r} needs at least two classes.")
         kept = classes[: self.max_classes]
         return data if len(kept) == len(classes) else data.subset(np.isin(data.y, kept))
 

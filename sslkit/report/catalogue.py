@@ -1,31 +1,23 @@
 """Every table and figure that can be reproduced by name."""
 
-from sslkit.experiments.protocol import Protocol
+from sslkit.experiments.study import Study
 from sslkit.report.glr_mcc import reproductions as glr_mcc
-from sslkit.report.reproduction import Options, Reproduction
-from sslkit.report.robust import reproductions as robust
+from sslkit.report.reproduction import Options
 from sslkit.report.sanfsp import reproductions as sanfsp
 
-_REPRODUCTIONS: tuple[Reproduction, ...] = (
-    # Paper 1, paper 2, then our own.
-    *glr_mcc.REPRODUCTIONS,
-    *sanfsp.REPRODUCTIONS,
-    *robust.REPRODUCTIONS,
-)
-
-CATALOGUE = {reproduction.name: reproduction for reproduction in _REPRODUCTIONS}
+CATALOGUE = {entry.name: entry for study in (glr_mcc, sanfsp) for entry in study.REPRODUCTIONS}
 
 
 def claim_items() -> list[str]:
     """The id of every claim, without running anything."""
-    return list(dict.fromkeys(claim.item for entry in _REPRODUCTIONS for claim in entry.claims))
+    return list(dict.fromkeys(c.item for entry in CATALOGUE.values() for c in entry.claims))
 
 
-def recorded_protocols() -> dict[str, Protocol]:
-    """Every protocol of the default and the full profile, by the name of its record."""
+def recorded_studies() -> dict[str, Study]:
+    """Every study of the default and the full profile, by the name of its record."""
     return {
-        protocol.name: protocol
-        for entry in _REPRODUCTIONS
+        study.name: study
+        for entry in CATALOGUE.values()
         for full in (False, True)
-        for protocol in entry.protocols(Options(full=full))
+        for study in entry.studies(Options(full=full))
     }

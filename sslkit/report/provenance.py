@@ -8,8 +8,9 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from sslkit.datasets import DatasetUnavailable
+from sslkit.datasets.registry import title
+from sslkit.experiments.harness import Results
 from sslkit.experiments.records import Origin
-from sslkit.experiments.runner import Results
 
 _REMEDY = "set SSLKIT_DATA to a folder that holds the data (see data/README.md) and run this again."
 
@@ -26,11 +27,10 @@ class Notice:
         return "\n".join([*self.warnings, self.remark]).strip()
 
     def _repr_html_(self) -> tuple[str, dict[str, Any]]:
-        html = "".join(
+        html = "".join(f"<p>{escape(warning)}</p>" for warning in self.warnings)
+        html = html and (
             '<div class="admonition warning" style="text-align:left">'
-            '<p class="admonition-title">Data not available</p>'
-            f"<p>{escape(warning)}</p></div>"
-            for warning in self.warnings
+            f'<p class="admonition-title">Read from the record</p>{html}</div>'
         )
         if self.remark:
             html += f"<p><small>{escape(self.remark)}</small></p>"
@@ -39,7 +39,7 @@ class Notice:
                 "result": origin.name,
                 "dataset": origin.dataset,
                 "checksum": origin.checksum,
-                "source": "record" if origin.unavailable else "computed",
+                "source": "record" if origin.read else "computed",
                 "seed": origin.settings["seed"],
                 "trials": origin.settings["n_trials"],
             }
@@ -51,19 +51,25 @@ class Notice:
 def provenance(*results: Results) -> Notice:
     """Which of these trials were computed now, and which were read and why."""
     origins = [origin for result in results for origin in result.origins]
-    warnings = [
-        f"The results on {origin.dataset} were not computed here: they are read from the record "
-        f"data/records/{origin.name}.csv. {origin.unavailable} To recompute them, {_REMEDY}"
-        for origin in origins
-        if origin.unavailable
-    ]
-    computed = dict.fromkeys(
-        f"{origin.dataset} (trials: {origin.settings['n_trials']})"
-        for origin in origins
-        if not origin.unavailable
-    )
-    remark = f"Computed in this run: {', '.join(computed)}." if computed else ""
-    return Notice(warnings, remark, origins)
+    missing = [origin for origin in origins if origin.unavailable]
+    warnings = list(dict.fromkeys(origin.unavailable for origin in missing))
+    if missing:
+        sets = ", ".join(dict.fromkeys(title(origin.dataset) for origin in missing))
+        warnings.insert(
+            0,
+            f"The results on {sets} were not computed here: they are read from the records in "
+            f"data/records. To recompute them, {_REMEDY}",
+        )
+    remarks = []
+    for read, words in ((False, "Computed in this run"), (True, "Read from data/records")):
+        listed = dict.fromkeys(
+            f"{origin.name if read else title(origin.dataset)} "
+            f"({origin.settings['n_trials']} trials)"
+            for origin in origins
+            if origin.read == read and not origin.unavailable
+        )
+        remarks += [f"{words}: {', '.join(listed)}."] if listed else []
+    return Notice(warnings, " ".join(remarks), origins)
 
 
 def figure_or_notice(draw: Callable[[], Figure]) -> Figure | Notice:
@@ -71,4 +77,6 @@ def figure_or_notice(draw: Callable[[], Figure]) -> Figure | Notice:
     try:
         return draw()
     except DatasetUnavailable as reason:
-        return Notice([f"This figure shows the images themselves. {reason} To draw it, {_REMEDY}"])
+        return Notice(
+            [], f"This figure shows the images themselves. {reason} To draw it, {_REMEDY}"
+        )

@@ -1,5 +1,7 @@
 """The one style of every figure. A method keeps its colour and marker throughout."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import matplotlib as mpl
@@ -21,6 +23,8 @@ _METHODS = {
     "LapRLS": (ORANGE, "P"),
     "S-RLSC": (PINK, "X"),
     "SANFSP": (INDIGO, "D"),
+    "SANFSP (favourable)": (WINE, "o"),
+    "GLR (oracle)": (GREY, "d"),
     "1-NN": (GREY, "x"),
     "RobustPropagation": (BLACK, "*"),
     "LabelSpreading": (OLIVE, "<"),
@@ -31,16 +35,37 @@ _METHODS = {
 }
 
 
-def method_style(method: str) -> dict[str, Any]:
-    """The ``color``, ``marker`` and ``label`` of a method, as arguments for ``plot``.
+def method_styles(methods: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """The ``color``, ``marker`` and ``label`` of each method, as arguments for ``plot``.
 
-    A variant, named like ``"SANFSP (P = 1)"``, takes the style of its method.
+    A variant, named like ``"SANFSP (P = 1)"``, takes the style of its method if that is free. Any
+    other name takes a colour and a marker that none of the rest has.
     """
-    family = method.split(" (")[0]
-    if family not in _METHODS:
-        raise ValueError(f"No style for {method!r}. The methods are {', '.join(_METHODS)}.")
-    colour, marker = _METHODS[family]
-    return {"color": colour, "marker": marker, "label": method}
+    names = list(dict.fromkeys(methods))
+    chosen = {name: _METHODS[name] for name in names if name in _METHODS}
+    for name in names:
+        colours, markers = (Counter(style[part] for style in chosen.values()) for part in (0, 1))
+        family = _METHODS.get(name.partition(" (")[0])
+        spare = min((BLACK, *PALETTE[::-1]), key=colours.__getitem__)
+        if name not in chosen:
+            free = family is not None and not colours[family[0]]
+            chosen[name] = (
+                family if family and free else (spare, min(MARKERS, key=markers.__getitem__))
+            )
+    return {
+        name: {"color": chosen[name][0], "marker": chosen[name][1], "label": as_text(name)}
+        for name in names
+    }
+
+
+def method_style(method: str) -> dict[str, Any]:
+    """The style of one method on its own."""
+    return method_styles([method])[method]
+
+
+def as_text(name: str) -> str:
+    """Keep matplotlib from reading a name as maths, or hiding one that starts with "_"."""
+    return (" " if name.startswith("_") else "") + name.replace("$", r"\$")
 
 
 def use_style() -> None:

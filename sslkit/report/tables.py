@@ -1,27 +1,35 @@
-"""Tables: of any values, and of verdicts on claims."""
+"""Tables: of any values, of any trials, and of verdicts on claims."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 from math import isfinite
+from typing import Any
 
 import pandas as pd
 
-from sslkit.experiments.claims import Claim
+from sslkit.datasets.registry import title
+from sslkit.experiments.claims import Claim, half_width, overall
+from sslkit.experiments.harness import Results
+from sslkit.report.latex import booktabs
 from sslkit.report.verdicts import Verdict, Verdicts
+
+MEAN_ACCURACY = "Mean accuracy (%) on the unlabelled rows ± its 95% interval."
 
 
 @dataclass(frozen=True)
 class Table:
-    """Text in rows and columns, shown as HTML in a notebook and aligned in a terminal."""
+    """Rows of text, with a ``note`` below: HTML in a notebook, and aligned in a terminal."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    note: str = ""
 
     def __repr__(self) -> str:
         lines = [self.header, *self.rows]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+        aligned = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+        return "\n".join([*aligned, self.note]).rstrip("\n")
 
     def _repr_html_(self) -> str:
         def line(tag: str, texts: Sequence[str]) -> str:
@@ -29,10 +37,19 @@ class Table:
             return f"<tr>{''.join(cells)}</tr>"
 
         body = "".join(line("td", row) for row in self.rows)
+        note = self.note and f'<p style="text-align:left"><small>{escape(self.note)}</small></p>'
         return (
             '<div style="overflow-x:auto"><table class="table">'
-            f"<thead>{line('th', self.header)}</thead><tbody>{body}</tbody></table></div>"
+            f"<thead>{line('th', self.header)}</thead><tbody>{body}</tbody></table></div>{note}"
         )
+
+    def to_frame(self) -> pd.DataFrame:
+        """The same text as a DataFrame."""
+        return pd.DataFrame(list(self.rows), columns=list(self.header))
+
+    def to_latex(self) -> str:
+        """The table for LaTeX's booktabs package."""
+        return booktabs(self.header, self.rows, self.note)
 
 
 def with_interval(mean: float, half: float, digits: int = 1, sign: str = "") -> str:
@@ -41,11 +58,54 @@ def with_interval(mean: float, half: float, digits: int = 1, sign: str = "") -> 
     return f"{mean:{sign}.{digits}f}{interval}"
 
 
+def mean_of(values: pd.Series, sign: str = "") -> str:
+    """The mean of one value a trial, with its 95% interval."""
+    return with_interval(values.mean(), half_width(values), sign=sign)
+
+
+def in_words(column: str, value: Any) -> str:
+    """One value of a column of trials, as a heading."""
+    if pd.isna(value):
+        return ""
+    if column == "dataset" or isinstance(value, str):
+        return title(value) if column == "dataset" else value
+    if column == "labelled":
+        return f"{value:.0%} labelled" if value < 1 else f"{value:g} a class"
+    return f"{column} {value:g}"
+
+
+def summary(results: Results) -> Table:
+    """Mean accuracy for whatever sets, readings, settings and methods the trials hold."""
+    trials, across = results.trials.dropna(subset="accuracy"), results.cell[-1]
+    others = [name for name in results.conditions if name != across and trials[name].nunique() > 1]
+    down = ["dataset", *others, "method"]
+    values, rows = list(trials[across].unique()), []
+    values = sorted(values) if pd.api.types.is_numeric_dtype(trials[across]) else values
+    for _, on_set in trials.groupby("dataset", sort=False):
+        for key, own in on_set.groupby(down, sort=False, dropna=False):
+            means = {at: mean_of(each) for at, each in own.groupby(across)["accuracy"]}
+            rows.append([*map(in_words, down, key), *(means.get(at, "") for at in values)])
+    header = ["Set", *(name.capitalize() for name in down[1:])]
+    return Table([*header, *(in_words(across, at) for at in values)], rows, MEAN_ACCURACY)
+
+
 def judge(claims: Iterable[Claim], trials: pd.DataFrame) -> Verdicts:
-    """Test each claim on the trials."""
-    verdicts = []
+    """Test each claim under each reading that the trials hold."""
+    verdicts, blocks = [], []
     for claim in claims:
-        finding = claim.test(trials)
-        verdicts.append(Verdict(claim.item, claim.statement, finding.outcome, finding.note))
-    rows = [(verdict.title, verdict.outcome, verdict.note) for verdict in verdicts]
-    return Verdicts(verdicts, Table(("Claim", "Verdict", "Evidence"), rows)._repr_html_())
+        findings = claim.findings(trials)
+        outcomes = {reading: finding.outcome for reading, finding in findings.items()}
+        notes = [(r.capitalize(), f.outcome, f.note) for r, f in findings.items()]
+        note = " ".join(f"{reading} reading: {outcome}. {text}" for reading, outcome, text in notes)
+        verdicts.append(
+            Verdict(claim.item, claim.statement, overall(outcomes.values()), note, outcomes)
+        )
+        items = "".join(
+            f"<li>{reading}: <strong>{outcome}</strong>. {escape(text)}</li>"
+            for reading, outcome, text in notes
+        )
+        blocks.append(
+            f'<div class="claim" data-item="{claim.item}" style="text-align:left">'
+            f"<p><strong>{escape(claim.statement)}.</strong></p><ul>{items}</ul></div>"
+        )
+    return Verdicts(verdicts, "".join(blocks))

@@ -1,19 +1,23 @@
 """Verdicts that a notebook cell displays, and that the book's scorecard collects."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from html import escape
 from typing import Any
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """What a check found about one item, such as ``glr-mcc-eq-3``."""
+    """What a check found about one item, such as ``glr-mcc-eq-3``.
+
+    ``readings`` holds the outcome under each reading, for an item that rests on trials.
+    """
 
     item: str
     title: str
     outcome: str
     note: str
+    readings: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

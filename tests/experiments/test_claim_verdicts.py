@@ -4,21 +4,29 @@ import pytest
 from scipy import stats
 
 from sslkit.experiments.claims import (
+    DEPENDS,
     FAILS,
     HOLDS,
     UNDECIDED,
     Finding,
     all_of,
-    cells,
+    gaps,
     half_width,
+    leads,
+    overall,
     positive,
     within,
 )
 
 
+def named(values):
+    sets = pd.Index(["sonar", "yale", "orl", "usps"][: values.shape[1]], name="dataset")
+    return gaps("A", "B", pd.DataFrame(values, columns=sets))
+
+
 def differences(*means, n_trials=20):
     """Cells with exactly these means, and intervals of about ±0.5."""
-    return pd.DataFrame(np.resize([-1.0, 1.0], n_trials)[:, None] + means)
+    return named(np.resize([-1.0, 1.0], n_trials)[:, None] + means)
 
 
 def test_the_interval_is_scipys_paired_one():
@@ -52,7 +60,7 @@ def test_within(mean, outcome):
 
 @pytest.mark.parametrize(("n_trials", "outcome"), [(1, UNDECIDED), (3, UNDECIDED), (10, FAILS)])
 def test_equal_methods_refute_a_gain_only_given_enough_trials(n_trials, outcome):
-    assert positive(pd.DataFrame(np.zeros((n_trials, 2)))).outcome == outcome
+    assert positive(named(np.zeros((n_trials, 2)))).outcome == outcome
 
 
 def test_pairing_finds_a_gain_far_below_the_spread_between_splits():
@@ -60,12 +68,33 @@ def test_pairing_finds_a_gain_far_below_the_spread_between_splits():
     base = pd.DataFrame({"trial": range(20), "labelled": 1, "accuracy": rng.normal(80, 5, 20)})
     better = base.assign(accuracy=base["accuracy"] + rng.normal(0.2, 0.05, 20))
     trials = pd.concat([base.assign(method="old"), better.assign(method="new")[::-1]])
-    new, old, absent = (cells(trials, ["labelled"], method=m) for m in ("new", "old", "absent"))
-    assert positive(new - old).outcome == HOLDS
-    assert positive(new - absent).outcome == UNDECIDED
+    assert positive(leads(trials, "new", ["old"], ["labelled"])).outcome == HOLDS
+    assert positive(leads(trials, "new", ["absent"], ["labelled"])).outcome == UNDECIDED
 
 
 def test_a_claim_is_as_weak_as_its_weakest_part():
     holds, fails, undecided = (Finding(outcome, "") for outcome in (HOLDS, FAILS, UNDECIDED))
     assert all_of(holds, undecided).outcome == UNDECIDED
     assert all_of(undecided, fails, holds).outcome == FAILS
+
+
+@pytest.mark.parametrize("above", [0, -2])
+def test_a_verdict_names_the_set_the_rival_and_the_raw_margin(above):
+    assert positive(differences(4, -3, 0.5), above=above).note.startswith(
+        "At worst, A is 3.0\xa0±\xa00.5 points below B on Yale; "
+        "at best, A is 4.0\xa0±\xa00.5 points above B on Sonar. Of 3 comparisons,"
+    )
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "verdict"),
+    [
+        ((HOLDS, HOLDS), HOLDS),
+        ((FAILS, FAILS), FAILS),
+        ((FAILS, HOLDS), DEPENDS),
+        ((HOLDS, UNDECIDED), DEPENDS),
+        ((FAILS, UNDECIDED), UNDECIDED),
+    ],
+)
+def test_a_claim_fails_only_under_every_reading(outcomes, verdict):
+    assert overall(outcomes) == verdict

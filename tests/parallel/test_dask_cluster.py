@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import cloudpickle
@@ -12,8 +13,8 @@ from distributed import Client, LocalCluster
 from joblib import parallel_config
 
 from sslkit import feature_line_codes
-from sslkit.experiments.glr_mcc.tables import table_protocols
-from sslkit.experiments.runner import compute
+from sslkit.experiments.glr_mcc.tables import table_study
+from sslkit.experiments.harness import compute
 from sslkit.graphs import feature_lines
 from sslkit.graphs.search import EXACT_ROWS, NeighbourSearch
 from sslkit.parallel import spread
@@ -85,10 +86,10 @@ def test_approximate_neighbours_are_identical(client):
 
 
 def test_trials_are_identical(client):
-    protocol = table_protocols(3, n_trials=4, shares=(0.4,))[1]
+    study = replace(table_study(3, "sonar"), n_trials=4)
     with parallel_config(backend="dask"):
-        _, trials = compute(protocol)
-    pd.testing.assert_frame_equal(trials, compute(protocol, n_jobs=1)[1], check_exact=True)
+        _, trials = compute(study)
+    pd.testing.assert_frame_equal(trials, compute(study, n_jobs=1)[1], check_exact=True)
 
 
 def test_a_worker_lost_midway_changes_nothing(client, tmp_path, monkeypatch):

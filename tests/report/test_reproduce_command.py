@@ -1,3 +1,5 @@
+import io
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +22,7 @@ def reproduce(tmp_path, monkeypatch):
 
 
 def test_a_table_is_printed_beside_the_papers_and_written(reproduce, capsys):
-    assert reproduce("glr-mcc-table-4", "--n-trials", "2") == 0
+    assert reproduce("glr-mcc-table-4", "--n-trials", "2", "--compare", "GLR-MCC", "LNP") == 0
     trials = pd.read_csv("out/glr-mcc-table-4.csv")
     assert list(trials.columns[:5]) == ["dataset", "method", "labelled", "trial", "accuracy"]
     assert set(trials["dataset"]) == {"balance-scale", "sonar", "tic-tac-toe"}
@@ -29,7 +31,34 @@ def test_a_table_is_printed_beside_the_papers_and_written(reproduce, capsys):
     assert len(trials) == 36
     printed = capsys.readouterr()
     assert "92.47" in printed.out
+    assert "difference" in printed.out
     assert "100%" in printed.err
+    assert {path.suffix for path in Path("out").iterdir()} == {
+        ".csv",
+        ".tex",
+        ".png",
+        ".pdf",
+        ".svg",
+    }
+
+
+def test_the_reading_and_the_formats_can_be_chosen(reproduce):
+    assert reproduce("sanfsp-figure-8", "--reading", "favourable", "--format", "csv") == 0
+    assert [path.name for path in Path("out").iterdir()] == ["sanfsp-figure-8.csv"]
+    assert set(pd.read_csv("out/sanfsp-figure-8.csv")["reading"]) == {"favourable"}
+
+
+def test_a_picture_has_no_csv(reproduce):
+    assert reproduce("sanfsp-figure-1") == 0
+    assert {path.suffix for path in Path("out").iterdir()} == {".png", ".pdf", ".svg"}
+
+
+def test_a_console_without_greek_loses_no_file(reproduce, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))
+    assert reproduce("sanfsp-figure-9", "--format", "csv") == 0
+    assert Path("out/sanfsp-figure-9.csv").exists()
+    with pytest.raises(SystemExit, match="0"):
+        reproduce("--help")
 
 
 def test_a_figure_without_its_data_comes_from_the_record(reproduce, capsys):
@@ -56,7 +85,7 @@ def test_an_interruption_leaves_the_old_figure_whole(reproduce, monkeypatch):
     monkeypatch.setattr(Figure, "savefig", interrupted)
     assert reproduce("glr-mcc-figure-2") == 130
     assert Path("out/glr-mcc-figure-2.png").read_bytes() == b"old"
-    assert {path.suffix for path in Path("out").iterdir()} == {".csv", ".png"}
+    assert {path.suffix for path in Path("out").iterdir()} == {".csv", ".tex", ".png"}
 
 
 def test_bad_arguments_are_explained(reproduce, capsys):

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
-from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 
+from sslkit import GLRMCC
 from sslkit.arrays import Floats, Ints, Mask
 from sslkit.datasets import (
     Dataset,
@@ -17,168 +16,142 @@ from sslkit.datasets import (
     first_per_class,
     hide_labels,
     load_image_folder,
-    load_orl,
-    load_pie_pose,
     mislabel,
     occlude,
 )
-from sslkit.experiments.glr_mcc.calibration import CALIBRATION_SEED
-from sslkit.experiments.glr_mcc.methods import Comparison, Contender
-from sslkit.experiments.glr_mcc.readings import ALPHAS
-from sslkit.experiments.protocol import Row, accuracy
-from sslkit.solvers.half_quadratic import auxiliary_weights
+from sslkit.datasets.registry import FACES_A_PERSON
+from sslkit.experiments.bench import Bench, Fit
+from sslkit.experiments.directed import DirectedGLRMCC
+from sslkit.experiments.glr_mcc.methods import GAUSSIAN, LINEAR, SYMMETRISED, Setting
+from sslkit.experiments.study import FAVOURABLE, STRICT, Case, Draw, Protocol, Reading, Row, Study
 
 CLEAN, OCCLUDED, MISLABELLED = "clean", "occluded", "mislabelled"
 DAMAGED_SHARE = 0.1
-RECTANGLE_SIDES = (8, 20)
-IMAGES_PER_PERSON = 20
-FACE_ZETAS = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
+# A rectangle's least and greatest side, as shares of the image's: 8 and 20 pixels of 32.
+RECTANGLE_SIDES = (0.25, 0.625)
+METHODS = ("GLR", "LNP", "GLR-MCC")
+ZETAS = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 
-# What best_smoothing returns. A test holds these to the recorded calibration trials.
-CHOSEN_ZETA, CHOSEN_ALPHA = 0.1, 0.9
-
-Shared = tuple[Dataset, list[Contender]]
+# A test holds these to what calibration.py chooses from its records.
+SETTINGS = {
+    STRICT: Setting(zeta=0.1, alpha=0.5, weights=LINEAR),
+    FAVOURABLE: Setting(zeta=0.1, alpha=0.5, sigma=2.0, rounding=False, weights=SYMMETRISED),
+}
 
 
 def cover(images: Floats, rng: np.random.Generator) -> Floats:
     """Put a rectangle of random black and white pixels on each image."""
-    return occlude(images, RECTANGLE_SIDES, rng, fill=None)
+    least, greatest = (round(share * min(images.shape[1:])) for share in RECTANGLE_SIDES)
+    return occlude(images, (least, greatest), rng, fill=None)
 
 
 @dataclass(frozen=True, kw_only=True)
-class OrlComparison(Comparison):
-    """Figure 2. GLR-MCC's rows also give the mean weight of sound and of damaged labels."""
+class DamagedFaces(Protocol):
+    """Each labelled share, with clean faces, a tenth of them occluded, and a tenth mislabelled.
 
+    With ``label_the_occluded``, every occluded image is among the labelled ones. A method that
+    weighs its labels also gives the mean weight of the sound and of the damaged ones.
+    """
+
+    cell: ClassVar = ("condition", "labelled")
     measures: ClassVar = ("accuracy", "sound_weight", "damaged_weight", "first_damaged_weight")
 
-    name: str = "glr-mcc-figure-2-orl"
-    methods: tuple[str, ...] = ("GLR", "LNP", "GLR-MCC")
-    weights: str = "linear"
-    zetas: tuple[float, ...] = (CHOSEN_ZETA,)
-    alphas: tuple[float, ...] = (CHOSEN_ALPHA,)
     shares: tuple[float, ...] = (0.2, 0.4, 0.6, 0.8)
+    label_the_occluded: bool = False
 
-    def load(self) -> Dataset:
-        return load_orl()
+    def smallest_class(self) -> int:
+        return 3
 
-    def prepare(self, data: Dataset, n_jobs: int) -> Shared:
-        return data, self.contenders(normalize(data.X), data.y, n_jobs)
-
-    def trial(self, shared: Shared, number: int) -> Iterator[Row]:
-        data, on_clean = shared
+    def cases(self, data: Dataset, draw: Draw) -> Iterator[Case]:
         y, images = data.y, data.images.copy()
-        covered = choose_per_class(y, DAMAGED_SHARE, self.rng(number, "covered"))
-        images[covered] = cover(images[covered], self.rng(number, "rectangles"))
-        on_occluded = self.contenders(normalize(images.reshape(len(y), -1)), y)
+        covered = choose_per_class(y, DAMAGED_SHARE, draw("covered"))
+        images[covered] = cover(images[covered], draw("rectangles"))
+        occluded = normalize(images.reshape(len(y), -1))
         for share in self.shares:
-            labelled = choose_per_class(y, share, self.rng(number, "split", share))
+            labelled = choose_per_class(y, share, draw("split", share))
             right = hide_labels(y, labelled)
-            count = round(DAMAGED_SHARE * labelled.sum())
-            wrong = mislabel(right, count, self.rng(number, "wrong", share))
-            for condition, contenders, given, damaged in (
-                (CLEAN, on_clean, right, np.zeros_like(labelled)),
-                (OCCLUDED, on_occluded, right, covered & labelled),
-                (MISLABELLED, on_clean, wrong, wrong != right),
+            wrong = mislabel(right, round(DAMAGED_SHARE * labelled.sum()), draw("wrong", share))
+            if self.label_the_occluded:
+                labelled = _including(covered, labelled, y, draw("swap", share))
+            for condition, X, given, damaged in (
+                (CLEAN, None, right, np.zeros_like(labelled)),
+                (OCCLUDED, occluded, hide_labels(y, labelled), covered & labelled),
+                (MISLABELLED, None, wrong, wrong != right),
             ):
-                for row in self._rows(contenders, y, given, damaged):
-                    yield {"labelled": share, "condition": condition} | row
+                yield Case({"labelled": share, "condition": condition}, y, given, X, None, damaged)
 
-    def sample(self) -> "OrlComparison":
-        return replace(self, n_trials=1, shares=self.shares[-1:])
-
-    def _rows(
-        self, contenders: list[Contender], y: Ints, given: Ints, damaged: Mask
-    ) -> Iterator[Row]:
-        fits = {(c.method, c.smoothing): c.model.with_labels(given) for c in contenders}
-        for (method, smoothing), fit in fits.items():
-            row = {"method": method, "smoothing": smoothing}
-            row["accuracy"] = accuracy(fit.transduction_, y, given)
-            if method == "GLR-MCC" and damaged.any():
-                # GLR's solution is the first iterate.
-                first = self._label_weights(fits["GLR", smoothing], given)
-                row["sound_weight"] = fit.label_weights_[(given >= 0) & ~damaged].mean()
-                row["damaged_weight"] = fit.label_weights_[damaged].mean()
-                row["first_damaged_weight"] = first[damaged].mean()
-            yield row
-
-    def _label_weights(self, fit: Any, given: Ints) -> Floats:
-        targets = (given[:, None] == fit.classes_).astype(float)
-        no_edges = csr_array((len(given), len(given)))
-        return auxiliary_weights(no_edges, targets, given >= 0, fit.scores_, self.sigma)[0]
+    def measure(self, fit: Fit, case: Case, bench: Bench, data: Dataset) -> Iterator[Row]:
+        row, model = {"accuracy": case.accuracy(fit.predicted)}, fit.model
+        weights, sound = getattr(model, "label_weights_", ()), (case.given >= 0) & ~case.damaged
+        if len(weights) == len(sound) and case.damaged.any() and sound.any():
+            row["sound_weight"] = weights[sound].mean()
+            row["damaged_weight"] = weights[case.damaged].mean()
+            if case.X is not None and type(model) in (GLRMCC, DirectedGLRMCC):
+                first = model.with_labels(case.given, max_iter=1).label_weights_
+                row["first_damaged_weight"] = first[case.damaged].mean()
+        yield row
 
 
-@dataclass(frozen=True, kw_only=True)
-class PieComparison(OrlComparison):
-    """Figure 3's stand-in: 20 images of each person in PIE's frontal pose, the same every time."""
-
-    name: str = "glr-mcc-figure-3-pie"
-    shares: tuple[float, ...] = (0.4, 0.6, 0.8)
-
-    def load(self) -> Dataset:
-        data = load_pie_pose()
-        return data.subset(choose_per_class(data.y, IMAGES_PER_PERSON, np.random.default_rng(0)))
+def _including(wanted: Mask, labelled: Mask, y: Ints, rng: np.random.Generator) -> Mask:
+    """As many rows of each class as ``labelled`` has, with the ``wanted`` ones swapped in."""
+    order = np.argsort(-(2 * wanted + labelled + rng.random(len(y))))
+    chosen = np.zeros_like(labelled)
+    for label in np.unique(y):
+        chosen[order[y[order] == label][: labelled[y == label].sum()]] = True
+    return chosen
 
 
-@dataclass(frozen=True, kw_only=True)
-class FrgcComparison(PieComparison):
-    """Figure 3, on the first 20 images of each person in ``folder`` who has that many."""
-
-    name: str = "glr-mcc-figure-3-frgc"
-    folder: str
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not Path(self.folder).expanduser().is_dir():
-            raise ValueError(f"frgc must name a folder of images, got {self.folder!r}.")
-
-    def load(self) -> Dataset:
-        data = load_image_folder(self.folder, name="frgc")
-        enough = np.bincount(data.y) >= IMAGES_PER_PERSON
-        if enough.sum() < 2:
-            raise ValueError(
-                f"{self.folder} must hold a sub-folder of at least {IMAGES_PER_PERSON} images for "
-                f"each of two or more people, but it has {enough.sum()} such sub-folders."
-            )
-        return data.subset(enough[data.y] & first_per_class(data.y, IMAGES_PER_PERSON))
-
-
-def figure_3_protocol(frgc: str = "", **changes: Any) -> PieComparison:
-    """FRGC if a folder is given, and PIE otherwise."""
-    return FrgcComparison(folder=str(frgc), **changes) if frgc else PieComparison(**changes)
-
-
-def gaussian_protocol(**changes: Any) -> OrlComparison:
-    """Figure 2 under the other reading of its graph."""
-    name = "glr-mcc-figure-2-orl-gaussian"
-    return OrlComparison(name=name, n_trials=10, weights="gaussian", **changes)
-
-
-def label_weight_protocol(**changes: Any) -> OrlComparison:
-    """GLR and GLR-MCC on ORL at every ζ of the grid, with 60% labelled."""
-    return OrlComparison(
-        name="glr-mcc-label-weights-orl",
-        n_trials=10,
-        methods=("GLR", "GLR-MCC"),
-        zetas=FACE_ZETAS,
-        shares=(0.6,),
-        **changes,
+def _study(name: str, data: str | Dataset, protocol: DamagedFaces, **changes: Any) -> Study:
+    readings = tuple(
+        Reading(
+            reading,
+            replace(protocol, label_the_occluded=reading == FAVOURABLE),
+            tuple(map(setting.changed(**changes).method, METHODS)),
+        )
+        for reading, setting in SETTINGS.items()
     )
+    return Study(name, data, readings, n_trials=50)
 
 
-def smoothing_protocol() -> OrlComparison:
-    """The baselines on ORL at every ζ and α of the grid, on splits that the figures never use."""
-    return OrlComparison(
-        name="glr-mcc-calibration-orl",
-        n_trials=3,
-        seed=CALIBRATION_SEED,
-        methods=("GLR", "LNP"),
-        zetas=FACE_ZETAS,
-        alphas=ALPHAS,
-    )
+def figure_2(data: str | Dataset = "orl", **changes: Any) -> Study:
+    """ORL. ``changes`` override both readings' settings."""
+    return _study("glr-mcc-figure-2-orl", data, DamagedFaces(), **changes)
 
 
-def best_smoothing(trials: pd.DataFrame) -> tuple[float, float]:
-    """The ζ at which GLR, and the α at which LNP, is most accurate over all conditions."""
-    means = trials.pivot_table("accuracy", index="smoothing", columns="method")
-    zeta, alpha = means[["GLR", "LNP"]].idxmax().astype(float)
-    return zeta, alpha
+def figure_3(data: str | Dataset = "pie-pose-sample", **changes: Any) -> Study:
+    """FRGC, or 20 images of each person in PIE's frontal pose as a stand-in."""
+    name = f"glr-mcc-figure-3-{'pie' if isinstance(data, str) else data.name}"
+    return _study(name, data, DamagedFaces(shares=(0.4, 0.6, 0.8)), **changes)
+
+
+def frgc_or_stand_in(folder: str) -> str | Dataset:
+    """The first 20 images of each person in ``folder`` who has that many; PIE if it is empty."""
+    if not folder:
+        return "pie-pose-sample"
+    if not Path(str(folder)).expanduser().is_dir():
+        raise ValueError(f"frgc must name a folder of images, got {folder!r}.")
+    data = load_image_folder(str(folder), name="frgc")
+    enough = np.bincount(data.y) >= FACES_A_PERSON
+    if enough.sum() < 2:
+        raise ValueError(
+            f"{folder} must hold a sub-folder of at least {FACES_A_PERSON} images for each of two "
+            f"or more people, but it has {enough.sum()} such sub-folders."
+        )
+    return data.subset(enough[data.y] & first_per_class(data.y, FACES_A_PERSON))
+
+
+def gaussian_study(data: str | Dataset = "orl", **changes: Any) -> Study:
+    """Figure 2 with GLR and GLR-MCC on the Gaussian weights of Tables 2 and 3."""
+    study = figure_2(data, weights=GAUSSIAN, **changes)
+    return replace(study, name="glr-mcc-figure-2-orl-gaussian", n_trials=10)
+
+
+def label_weight_study(data: str | Dataset = "orl", **changes: Any) -> Study:
+    """GLR and GLR-MCC at every ζ of the grid, with 60% labelled."""
+    study = _study("glr-mcc-label-weights-orl", data, DamagedFaces(shares=(0.6,)))
+    readings = []
+    for reading in study.readings:
+        swept = [SETTINGS[reading.name].changed(zeta=zeta, **changes) for zeta in ZETAS]
+        methods = tuple(setting.method(name) for setting in swept for name in ("GLR", "GLR-MCC"))
+        readings.append(replace(reading, methods=methods))
+    return replace(study, readings=tuple(readings), n_trials=10)

@@ -2,138 +2,104 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
-import pandas as pd
 
-from sslkit.arrays import Ints
 from sslkit.datasets import Dataset, choose_per_class, hide_labels, mislabel
-from sslkit.experiments.claims import select
-from sslkit.experiments.glr_mcc.methods import Comparison, Contender
+from sslkit.experiments.glr_mcc.methods import GAUSSIAN, LINEAR, Setting
 from sslkit.experiments.glr_mcc.published import SHARES
-from sslkit.experiments.glr_mcc.readings import (
-    CHOSEN,
-    CHOSEN_MISLABELLING,
-    CLEAN,
-    FEATURES,
-    LOADERS,
-    MISLABELLINGS,
-    ZETAS,
-)
-from sslkit.experiments.protocol import Row, accuracy
+from sslkit.experiments.methods import Method
+from sslkit.experiments.study import FAVOURABLE, STRICT, Case, Draw, Protocol, Reading, Study
 
-TABLES = (2, 3, 4)
+DATASETS = ("balance-scale", "sonar", "tic-tac-toe")
+BASELINE = {2: "GLR", 3: "GLR", 4: "LNP"}
+ORACLE = "GLR (oracle)"
 WRONG_SHARE = 0.05
+# The 5% may be a share of the labels or of all rows, and may replace the right class or join it.
+MISLABELLINGS = tuple(
+    f"5% of {base} {kind}" for kind in ("changed", "doubled") for base in ("labels", "rows")
+)
 
-Shared = tuple[Ints, dict[str, list[Contender]]]
+# A test holds these to what calibration.py chooses from its records.
+STRICT_SETTINGS = {
+    "balance-scale": Setting("unit rows", zeta=0.3, alpha=0.9),
+    "sonar": Setting("unit rows", zeta=1.0, alpha=0.5),
+    "tic-tac-toe": Setting("x=1 o=2 blank=0", zeta=1.0, alpha=0.5),
+}
+CONTINUOUS = Setting(rounding=False)
+_CHANGED, _DOUBLED = MISLABELLINGS[::2]
+FITTED = ("features", "mislabelling", "zeta", "alpha", "sigma")
+FITTED_SETTINGS: dict[tuple[str, str], tuple[Any, ...]] = {
+    ("balance-scale", GAUSSIAN): ("unit rows", _CHANGED, 0.1, 0.5, 0.7),
+    ("balance-scale", LINEAR): ("unit rows", _DOUBLED, 3.0, 0.9, 2.0),
+    ("sonar", GAUSSIAN): ("unit range, unit rows", _DOUBLED, 30.0, 0.5, 2.0),
+    ("sonar", LINEAR): ("unit rows", _DOUBLED, 3.0, 0.9, 2.0),
+    ("tic-tac-toe", GAUSSIAN): ("x=1 o=2 blank=3", _CHANGED, 1.0, 0.5, 2.0),
+    ("tic-tac-toe", LINEAR): ("x=1 o=2 blank=0", _CHANGED, 0.1, 0.5, 2.0),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
-class UciComparison(Comparison):
-    """A comparison on one UCI set, under each reading of its features and of the mislabelling."""
+class WrongLabels(Protocol):
+    """Label a share of each class, and spoil 5% of the labels unless this is Table 2."""
 
-    dataset: str
-    features: tuple[str, ...]
-    mislabellings: tuple[str, ...]
+    cell: ClassVar = ("table", "labelled")
+
+    table: int
+    mislabelling: str
     shares: tuple[float, ...] = SHARES
 
-    def load(self) -> Dataset:
-        return LOADERS[self.dataset]()
-
-    def prepare(self, data: Dataset, n_jobs: int) -> Shared:
-        return data.y, {
-            features: self.contenders(FEATURES[self.dataset][features](data.X), data.y, n_jobs)
-            for features in self.features
-        }
-
-    def trial(self, shared: Shared, number: int) -> Iterator[Row]:
-        y, contenders = shared
-        for share, mislabelling in product(self.shares, self.mislabellings):
+    def cases(self, data: Dataset, draw: Draw) -> Iterator[Case]:
+        for share in self.shares:
             # Every table draws the same split, so trials pair across tables as well as methods.
-            right = hide_labels(y, choose_per_class(y, share, self.rng(number, "split", share)))
-            given, second = _corrupt(right, mislabelling, self.rng(number, "wrong", share))
-            for features in self.features:
-                for contender in contenders[features]:
-                    yield {
-                        "method": contender.method,
-                        "labelled": share,
-                        "weights": "linear" if contender.method == "LNP" else self.weights,
-                        "mislabelling": mislabelling,
-                        "features": features,
-                        "smoothing": contender.smoothing,
-                        "accuracy": accuracy(_predict(contender, given, second), y, given),
-                    }
-
-    def sample(self) -> "UciComparison":
-        return replace(
-            self, n_trials=1, shares=self.shares[:1], mislabellings=self.mislabellings[-1:]
-        )
+            right = hide_labels(data.y, choose_per_class(data.y, share, draw("split", share)))
+            base = len(right) if "rows" in self.mislabelling else np.count_nonzero(right >= 0)
+            wrong = right
+            if self.table > 2:
+                wrong = mislabel(right, round(WRONG_SHARE * base), draw("wrong", share))
+            cell = {"table": self.table, "labelled": share, "features": self.features}
+            cell["mislabelling"] = self.mislabelling
+            if "doubled" in self.mislabelling:
+                yield Case(cell, data.y, right, second=wrong)
+            else:
+                yield Case(cell, data.y, wrong)
 
 
-def _corrupt(right: Ints, mislabelling: str, rng: np.random.Generator) -> tuple[Ints, Ints | None]:
-    """Each row's label, and its second label if the reading gives rows several classes."""
-    if mislabelling == CLEAN:
-        return right, None
-    reading = MISLABELLINGS[mislabelling]
-    base = len(right) if reading.of_all_rows else np.count_nonzero(right >= 0)
-    wrong = mislabel(right, round(WRONG_SHARE * base), rng)
-    return (right, wrong) if reading.keeps_true_class else (wrong, None)
+def reading_of(name: str, table: int, setting: Setting, methods: list[Method]) -> Reading:
+    """The ``methods`` on one table's labels."""
+    mislabelling = "none" if table == 2 else setting.mislabelling
+    protocol = WrongLabels(features=setting.features, table=table, mislabelling=mislabelling)
+    return Reading(name, protocol, tuple(methods))
 
 
-def _predict(contender: Contender, given: Ints, second: Ints | None) -> Ints:
-    if second is None:
-        return contender.model.with_labels(given).transduction_
-    classes = np.arange(given.max() + 1)
-    targets = (given[:, None] == classes) | (second[:, None] == classes)
-    return contender.model.propagate(targets.astype(float)).argmax(axis=1)
+def settings_of(table: int, dataset: str) -> dict[str, Setting]:
+    """Each reading's setting. On a reader's own set nothing is fitted, and the defaults stand."""
+    weights = LINEAR if table == 4 else GAUSSIAN
+    strict = STRICT_SETTINGS.get(dataset, Setting())
+    fitted = zip(FITTED, FITTED_SETTINGS.get((dataset, weights), ()), strict=False)
+    favourable = CONTINUOUS.changed(**dict(fitted))
+    return {
+        STRICT: strict.changed(weights=weights),
+        FAVOURABLE: favourable.changed(weights=weights),
+    }
 
 
-def table_protocols(table: int, **changes: Any) -> list[UciComparison]:
-    """One table's protocol for each data set, under the chosen readings."""
-    return [
-        UciComparison(
-            name=f"glr-mcc-table-{table}-{dataset}",
-            dataset=dataset,
-            methods=("LNP" if table == 4 else "GLR", "GLR-MCC"),
-            weights="linear" if table == 4 else "gaussian",
-            mislabellings=(CLEAN if table == 2 else CHOSEN_MISLABELLING,),
-            features=(reading.features,),
-            zetas=(reading.zeta,),
-            alphas=(reading.alpha,),
-            **changes,
-        )
-        for dataset, reading in CHOSEN.items()
-    ]
+def table_study(table: int, data: str | Dataset, **changes: Any) -> Study:
+    """One table on one set. ``changes`` override both readings' settings."""
+    name = data if isinstance(data, str) else ""
+    readings = []
+    for reading, setting in settings_of(table, name).items():
+        methods = [setting.changed(**changes).method(m) for m in (BASELINE[table], "GLR-MCC")]
+        readings.append(reading_of(reading, table, setting, methods))
+    return Study(f"glr-mcc-table-{table}-{name}", data, tuple(readings), n_trials=50)
 
 
-def gain_protocols(**changes: Any) -> list[UciComparison]:
-    """GLR-MCC and its baseline on each graph, under every reading, with 60% labelled."""
-    return [
-        UciComparison(
-            name=f"glr-mcc-gain-{weights}-{dataset}",
-            n_trials=5,
-            dataset=dataset,
-            methods=(baseline, "GLR-MCC"),
-            weights=weights,
-            mislabellings=(*clean, *MISLABELLINGS),
-            features=tuple(features),
-            zetas=ZETAS,
-            # A poor α would flatter GLR-MCC, so LNP keeps its calibrated one.
-            alphas=(CHOSEN[dataset].alpha,),
-            shares=(0.6,),
-            **changes,
-        )
-        for weights, baseline, clean in (("gaussian", "GLR", [CLEAN]), ("linear", "LNP", []))
-        for dataset, features in FEATURES.items()
-    ]
-
-
-def in_table(trials: pd.DataFrame, table: int) -> pd.DataFrame:
-    """The trials whose graph and labels are those of ``table``."""
-    return select(
-        trials,
-        weights="linear" if table == 4 else "gaussian",
-        mislabelling=CLEAN if table == 2 else list(MISLABELLINGS),
+def oracle_study(data: str | Dataset, **changes: Any) -> Study:
+    """Table 3, beside a GLR that is told which labels are wrong and drops them."""
+    study = table_study(3, data, **changes)
+    readings = tuple(
+        replace(r, methods=(*r.methods, replace(r.methods[0], name=ORACLE, oracle=True)))
+        for r in study.readings
     )
+    return replace(study, name=study.name.replace("table-3", "oracle"), readings=readings)

@@ -1,66 +1,76 @@
 """Figure 9: USPS digits, new digits, and the sweep of μ."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from sslkit.arrays import Ints, Sparse
+from sslkit import SANFSP, feature_line_codes
+from sslkit.arrays import Floats, Ints, Mask
 from sslkit.datasets import Dataset
-from sslkit.experiments.protocol import Row, accuracy
-from sslkit.experiments.sanfsp.images import IMAGES_PER_DIGIT, ImageComparison, load_digits
-from sslkit.experiments.sanfsp.methods import REPAIRED, SANFSP, Contest
-from sslkit.graphs.feature_lines import feature_line_codes
+from sslkit.experiments.bench import Bench, Fit
+from sslkit.experiments.sanfsp.images import FewLabels
+from sslkit.experiments.sanfsp.methods import both_readings
+from sslkit.experiments.study import Case, Draw, Row, Study
 
 TRANSDUCTION, INDUCTION, SWEEP = "transduction", "induction", "sweep"
 
 
-class Digits(NamedTuple):
-    """The methods on the first digits, and the codes and classes of the next."""
-
-    contest: Contest
-    new_codes: Sparse
-    new_y: Ints
+def in_graph(y: Ints) -> Mask:
+    """The first half of each class. The second half is new to the fitted model."""
+    first = np.zeros(len(y), dtype=bool)
+    for label in np.unique(y):
+        rows = np.flatnonzero(y == label)
+        first[rows[: len(rows) // 2]] = True
+    return first
 
 
 @dataclass(frozen=True, kw_only=True)
-class DigitComparison(ImageComparison):
-    """Each row's ``task`` names its panel. The sweep's rows also give ``log_mu``, to base 10."""
+class NewRows(FewLabels):
+    """Each row's ``task`` names its panel. SANFSP's sweep also gives ``log_mu``, to base 10."""
 
-    name: str = "sanfsp-figure-9-usps"
-    dataset: str = "usps"
+    cell: ClassVar = ("task", "log_mu", "labelled")
+
     counts: tuple[int, ...] = (1, 2, 5, 10, 20)
     swept_counts: tuple[int, ...] = (2, 10, 20)
     log_mus: tuple[int, ...] = (-6, -5, -4, -3, -2, -1, 0, 1, 2)
 
-    def prepare(self, data: Dataset, n_jobs: int) -> Digits:
-        contest, new = super().prepare(data, n_jobs), load_digits(skip=IMAGES_PER_DIGIT)
-        # Eq. 22's weights need no labels, so all trials share what predict would compute.
-        codes = feature_line_codes(contest.X, queries=normalize(new.X), n_jobs=n_jobs)
-        return Digits(contest, codes.weights, new.y)
+    def smallest_class(self) -> int:
+        return 2 * super().smallest_class()
 
-    def trial(self, shared: Digits, number: int) -> Iterator[Row]:
-        contest = shared.contest
-        for row in super().trial(contest, number):
-            yield {"task": TRANSDUCTION} | row
-        for method in (SANFSP, REPAIRED):
-            for count in self.counts:
-                given = self.given(contest.y, number, count)
-                model, row = contest.fit(method.name, given), {"method": method.name}
-                predicted = model.classes_[(shared.new_codes @ model.scores_).argmax(axis=1)]
-                score = 100 * float(np.mean(predicted == shared.new_y))
-                yield row | {"task": INDUCTION, "labelled": count, "accuracy": score}
-                for log_mu in self.log_mus if count in self.swept_counts else ():
-                    swept = model.with_labels(given, alpha=2 / (2 + 10.0**log_mu))
-                    score = accuracy(swept.transduction_, contest.y, given)
-                    yield row | {
-                        "task": SWEEP,
-                        "labelled": count,
-                        "log_mu": log_mu,
-                        "accuracy": score,
-                    }
+    def rows(self, data: Dataset) -> Floats:
+        return super().rows(data.subset(in_graph(data.y)))
 
-    def sample(self) -> Self:
-        return replace(self, n_trials=1, counts=self.swept_counts[:1], methods=(SANFSP, REPAIRED))
+    def cases(self, data: Dataset, draw: Draw) -> Iterator[Case]:
+        return super().cases(data.subset(in_graph(data.y)), draw)
+
+    def measure(self, fit: Fit, case: Case, bench: Bench, data: Dataset) -> Iterator[Row]:
+        yield {"task": TRANSDUCTION, "accuracy": case.accuracy(fit.predicted)}
+        model, new = fit.model, bench.kept("new rows", lambda: data.subset(~in_graph(data.y)))
+        if hasattr(model, "predict"):
+            right = _predict(model, normalize(new.X), bench) == new.y
+            yield {"task": INDUCTION, "accuracy": 100 * float(right.mean())}
+        if isinstance(model, SANFSP) and case.cell["labelled"] in self.swept_counts:
+            for log_mu in self.log_mus:
+                swept = model.with_labels(case.given, alpha=2 / (2 + 10.0**log_mu))
+                score = case.accuracy(swept.transduction_[case.given < 0])
+                yield {"task": SWEEP, "log_mu": log_mu, "accuracy": score}
+
+
+def _predict(model: Any, X: Floats, bench: Bench) -> Ints:
+    paper = {"n_candidates": None, "order": 2, "reject_below": None}
+    paper_codes = (
+        type(model) is SANFSP and model.metric == "euclidean" and model.class_prior is None
+    )
+    if not paper_codes or any(getattr(model, name) != value for name, value in paper.items()):
+        return model.predict(X)
+    # Eq. 22's weights need no labels, so all trials share what predict would compute.
+    codes = bench.kept("new codes", lambda: feature_line_codes(bench.X, queries=X, n_jobs=1))
+    return model.classes_[(codes.weights @ model.scores_).argmax(axis=1)]
+
+
+def figure_9(data: str | Dataset = "usps-1234-and-next") -> Study:
+    """The digits 1 to 4."""
+    return Study("sanfsp-figure-9-usps", data, both_readings(NewRows()), n_trials=10)

@@ -1,114 +1,64 @@
 """Figures 4 and 8: every method on a set of images, at several counts of labels."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Self
 
-import numpy as np
-from sklearn.preprocessing import normalize
-
-from sslkit import datasets
 from sslkit.arrays import Ints
-from sslkit.datasets import Dataset, choose_per_class, first_per_class, hide_labels
-from sslkit.estimators.parameters import require_choice, require_whole
-from sslkit.experiments.protocol import Protocol, Row, accuracy
-from sslkit.experiments.sanfsp import methods
-from sslkit.experiments.sanfsp.methods import Contest, Method
+from sslkit.datasets import Dataset, choose_per_class, hide_labels
+from sslkit.experiments.sanfsp.methods import GFHF, LAPRLS, LNP, NEAREST, SRLSC, both_readings
+from sslkit.experiments.study import Case, Draw, Protocol, Study
 
-DIGITS, IMAGES_PER_DIGIT = (1, 2, 3, 4), 200
-
-
-def load_digits(skip: int = 0) -> Dataset:
-    """200 images of each of USPS's digits 1 to 4, after the first ``skip`` of each."""
-    usps = datasets.load_usps()
-    return usps.subset(np.isin(usps.y, DIGITS) & first_per_class(usps.y, IMAGES_PER_DIGIT, skip))
-
-
-LOADERS: dict[str, Callable[[], Dataset]] = {
-    "yale-b": datasets.load_yale_b,
-    "pie-pose": datasets.load_pie_pose,
-    "pie": datasets.load_pie,
-    "orl": partial(datasets.load_orl, side=40),
-    "yale": datasets.load_yale,
-    "coil-20": partial(datasets.load_coil20, side=28),
-    "usps": load_digits,
-}
-SMALL_SETS = ("orl", "yale")
+# Each source's name, and the registry's name for the paper's version of it.
+SELECTIONS = {"orl": "orl-40px", "coil-20": "coil-20-28px", "usps": "usps-1234"}
+SMALL_SETS = ("yale", "orl")
+_COUNTS = {"yale-b": (1, 2, 4, 8, 16), "pie-pose": (1, 4, 16), "pie": (1, 4, 16)}
 
 
 @dataclass(frozen=True, kw_only=True)
-class ImageComparison(Protocol):
-    """Methods on unit-length images, with each of ``counts`` random labels in every class.
+class FewLabels(Protocol):
+    """Each of ``counts`` random labels in every class. Larger sets contain the smaller ones."""
 
-    ``max_classes`` keeps only that many classes, for a quicker run.
-    """
-
-    n_trials: int = 10
-    dataset: str
     counts: tuple[int, ...]
-    methods: tuple[Method, ...] = methods.COMPARED
-    max_classes: int | None = None
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_choice("dataset", self.dataset, LOADERS)
-        if self.max_classes is not None:
-            require_whole("max_classes", self.max_classes, least=4)
+    def smallest_class(self) -> int:
+        return max(self.counts) + 1
 
-    def load(self) -> Dataset:
-        data = LOADERS[self.dataset]()
-        return data.subset(np.isin(data.y, np.unique(data.y)[: self.max_classes]))
-
-    def prepare(self, data: Dataset, n_jobs: int) -> Any:
-        return Contest(self.methods, normalize(data.X), data.y, n_jobs)
-
-    def trial(self, shared: Any, number: int) -> Iterator[Row]:
+    def cases(self, data: Dataset, draw: Draw) -> Iterator[Case]:
         for count in self.counts:
-            yield from self.compare(shared, number, count)
+            yield Case({"labelled": count}, data.y, self.given(data.y, count, draw))
 
-    def sample(self) -> Self:
-        quick = tuple(m for m in self.methods if m in (methods.NEAREST, methods.LNP))
-        chosen = self.methods if self.dataset in SMALL_SETS else quick or self.methods[:1]
-        return replace(self, n_trials=1, counts=self.counts[:1], methods=chosen)
-
-    def given(self, y: Ints, number: int, count: int) -> Ints:
-        """A trial's labels. Its larger sets of labels contain its smaller ones."""
-        return hide_labels(y, choose_per_class(y, count, self.rng(number, "split")))
-
-    def compare(self, contest: Contest, number: int, count: int) -> Iterator[Row]:
-        """A row for each method, all on the same labels."""
-        given = self.given(contest.y, number, count)
-        for name in contest.models:
-            score = accuracy(contest.predict(name, given), contest.y, given)
-            yield {"method": name, "labelled": count, "accuracy": score}
+    def given(self, y: Ints, count: int, draw: Draw) -> Ints:
+        """A trial's labels."""
+        return hide_labels(y, choose_per_class(y, count, draw("split")))
 
 
-def face_protocols(full: bool = False, max_classes: int | None = None) -> list[ImageComparison]:
+def study_on(prefix: str, data: str | Dataset, readings: tuple, n_trials: int = 10) -> Study:
+    """A study of a reader's set, or of the paper's version of the source named ``data``."""
+    name = data if isinstance(data, str) else data.name
+    selection = SELECTIONS.get(data, data) if isinstance(data, str) else data
+    return Study(f"sanfsp-{prefix}-{name}", selection, readings, n_trials=n_trials)
+
+
+def figure_4(data: str | Dataset) -> Study:
+    """One set of faces."""
+    counts = _COUNTS.get(data if isinstance(data, str) else "", (1, 2, 4, 6, 8))
+    return study_on("figure-4", data, both_readings(FewLabels(counts=counts)))
+
+
+def face_studies(full: bool = False) -> list[Study]:
     """Figure 4, with PIE's frontal pose or, if ``full``, all of PIE."""
-
-    def on(dataset: str, *counts: int) -> ImageComparison:
-        return ImageComparison(
-            name=f"sanfsp-figure-4-{dataset}",
-            dataset=dataset,
-            counts=counts,
-            methods=methods.COMPARED_ON_SMALL_SETS if dataset in SMALL_SETS else methods.COMPARED,
-            max_classes=max_classes,
-        )
-
-    pie = [on("pie-pose", 1, 4, 16)]
+    pie = [figure_4("pie" if full else "pie-pose")]
     if full:
         # Each kernel method fills gigabytes on all of PIE, so they take turns.
-        whole, parts = on("pie", 1, 4, 16), methods.TURNS.items()
-        pie = [replace(whole, name=f"{whole.name}-{part}", methods=turn) for part, turn in parts]
-    return [on("yale-b", 1, 2, 4, 8, 16), *pie, on("orl", 1, 2, 4, 6, 8), on("yale", 1, 2, 4, 6, 8)]
+        whole, protocol = pie[0], pie[0].readings[0].protocol
+        turns = {"graphs": both_readings(protocol, (NEAREST, GFHF, LNP))} | {
+            kernel.name.lower(): tuple(replace(r, methods=(kernel,)) for r in whole.readings)
+            for kernel in (LAPRLS, SRLSC)
+        }
+        pie = [replace(whole, name=f"{whole.name}-{n}", readings=r) for n, r in turns.items()]
+    return [figure_4("yale-b"), *pie, figure_4("orl"), figure_4("yale")]
 
 
-def object_protocol(max_classes: int | None = None) -> ImageComparison:
-    """Figure 8."""
-    return ImageComparison(
-        name="sanfsp-figure-8-coil-20",
-        dataset="coil-20",
-        counts=(1, 2, 4, 8, 16),
-        max_classes=max_classes,
-    )
+def figure_8(data: str | Dataset = "coil-20") -> Study:
+    """The objects."""
+    return study_on("figure-8", data, both_readings(FewLabels(counts=(1, 2, 4, 8, 16))))

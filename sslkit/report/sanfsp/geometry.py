@@ -7,9 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sslkit.arrays import Floats, Ints
-from sslkit.experiments.protocol import accuracy
-from sslkit.experiments.sanfsp.methods import SANFSP, Contest
-from sslkit.experiments.sanfsp.moons import WORKING, Moons
+from sslkit.experiments.bench import Bench
+from sslkit.experiments.study import Study
 from sslkit.graphs.feature_lines import feature_line_codes
 from sslkit.report.plots import legend_below, panels
 from sslkit.report.style import BLACK, BLUE, GREEN, GREY, VERMILION
@@ -79,14 +78,16 @@ def _scatter(panel: Axes, X: Floats, classes: Ints, title: str, size: float) -> 
     panel.spines[:].set_visible(False)
 
 
-def moons(protocol: Moons | None = None) -> Figure:
-    """Figure 2 on the first trial's moons, as printed and under the reading that works."""
-    protocol = protocol or Moons()
-    data = protocol.load()
-    X, given = protocol.draw(data, 0)
-    figure, _ = panels(height=6.0)
+def moons(study: Study) -> Figure:
+    """Figure 2 on the first trial's moons, with a row of steps for each reading."""
+    data, n_rows = study.load(), len(study.readings)
+    case = next(study.readings[0].protocol.cases(data, study.draw(0)))
+    X, given = data.X if case.X is None else case.X, case.given
+    figure, _ = panels(height=3.0 + 1.5 * n_rows)
     figure.clear()
-    grid = figure.add_gridspec(3, len(STEPS), height_ratios=(1.9, 1, 1), hspace=0.08)
+    grid = figure.add_gridspec(
+        1 + n_rows, len(STEPS), height_ratios=(1.9, *[1] * n_rows), hspace=0.08
+    )
 
     first, chosen = figure.add_subplot(grid[0, :2]), 20
     _scatter(first, X, data.y, "(a) One point's projections on the lines of its moon", 22)
@@ -106,21 +107,21 @@ def moons(protocol: Moons | None = None) -> Figure:
     )
     _scatter(figure.add_subplot(grid[0, 2:]), X, given, "(b) The two labels", 50)
 
-    contest, Y = Contest((SANFSP, WORKING), X, data.y), np.eye(3)[given][:, :2]
-    for row, (method, name) in enumerate(((SANFSP, "as printed"), (WORKING, "our reading")), 1):
-        model = contest.fit(method.name, given)
+    bench, Y = Bench(X), np.eye(3)[given][:, :2]
+    for row, reading in enumerate(study.readings, 1):
+        model = bench.fit(reading.methods[-1], given).model
         # The printed iteration diverges, so each step is drawn as it stands and none is a result.
         with np.errstate(over="ignore", invalid="ignore"):
             history = list(
                 islice(iterates(model.propagation_matrix_, Y, model.alpha), max(STEPS) + 1)
             )
-        for column, (letter, step) in enumerate(zip("cdef", STEPS, strict=True)):
+        for column, (letter, step) in enumerate(zip(("cdef", "ghij")[row - 1], STEPS, strict=True)):
             F = history[step]
             classes = np.where(F.any(axis=1), F.argmax(axis=1), -1)
-            right, size = accuracy(classes, data.y, given), np.abs(F).max()
+            right, size = case.accuracy(classes[given < 0]), np.abs(F).max()
             panel = figure.add_subplot(grid[row, column])
             _scatter(panel, X, classes, f"({letter}) t = {step}: {right:.0f}% right", 11)
             panel.set_xlabel(f"largest score {size:.2g}", fontsize=8)
-            panel.set_ylabel(name if column == 0 else "", fontweight="bold")
+            panel.set_ylabel(reading.name if column == 0 else "", fontweight="bold")
     legend_below(figure)
     return figure

@@ -5,24 +5,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sslkit.arrays import Floats
-from sslkit.datasets import first_per_class
+from sslkit.datasets import Dataset, first_per_class, registry
 from sslkit.experiments.sanfsp.damage import NOISE_PERCENTS, SQUARE_SIDES, damaged
-from sslkit.experiments.sanfsp.images import LOADERS
+from sslkit.experiments.sanfsp.images import SELECTIONS
 from sslkit.report.plots import panels
 
-TITLES = {
-    "yale-b": "Yale B",
-    "pie-pose": "PIE, frontal pose",
-    "pie": "PIE, all five poses",
-    "orl": "ORL",
-    "yale": "Yale",
-    "coil-20": "COIL-20",
-    "usps": "USPS",
-}
+
+def _load(source: str) -> Dataset:
+    return registry.load(SELECTIONS.get(source, source))
 
 
 def _first_of_each_class(dataset: str) -> Floats:
-    data = LOADERS[dataset]()
+    data = _load(dataset)
     return data.images[first_per_class(data.y, 1)]
 
 
@@ -30,10 +24,10 @@ def faces() -> Figure:
     """Figure 3: ten images of the first person in each set, evenly spaced through their images."""
     rows = []
     for letter, dataset in zip("abcd", ("yale-b", "pie-pose", "orl", "yale"), strict=True):
-        data = LOADERS[dataset]()
+        data = _load(dataset)
         images = data.images[data.y == 0]
         spaced = np.linspace(0, len(images) - 1, 10).round().astype(int)
-        rows.append((f"({letter}) {TITLES[dataset]}", images[spaced]))
+        rows.append((f"({letter}) {registry.title(dataset)}", images[spaced]))
     return _strips(rows)
 
 
@@ -61,7 +55,7 @@ def objects() -> Floats:
 
 def digits() -> Floats:
     """Figure 9(a) as one picture: a row for each digit."""
-    data = LOADERS["usps"]()
+    data = _load("usps")
     by_digit = [data.images[data.y == digit][:6] for digit in np.unique(data.y)]
     return _tile(np.concatenate(by_digit), columns=6)
 
