@@ -28,6 +28,7 @@ parts:
     chapters:
       - file: notebooks/your-data
       - file: book/estimators
+      - file: notebooks/your-method
       - file: notebooks/cross-check
       - file: book/reproduce
       - file: book/performance

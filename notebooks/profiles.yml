@@ -5,7 +5,8 @@ quick:
   sanfsp-faces: {n_trials: 3, max_classes: 6}
   sanfsp-objects: {n_trials: 3, max_classes: 6}
   sanfsp-ablation: {n_trials: 3, max_classes: 6}
-  glr-mcc-tables: {n_trials: 3, survey_trials: 1}
+  glr-mcc-tables: {n_trials: 3}
+  your-method: {n_trials: 3, face_trials: 2}
   glr-mcc-faces: {n_trials: 3}
 
 full:

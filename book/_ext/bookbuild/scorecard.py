@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from docutils import nodes
 from sphinx.util import logging
@@ -21,6 +21,7 @@ KINDS = {
     "within 2 points": "agrees",
     "definition": "neutral",
     "undecided": "neutral",
+    "depends on the reading": "amended",
     "holds once repaired": "amended",
     "under-specified": "amended",
     "misprinted": "amended",
@@ -39,6 +40,7 @@ class Entry:
     outcome: str
     note: str
     ran_a_check: bool
+    readings: dict[str, str] = field(default_factory=dict)
 
     @property
     def kind(self) -> str:
@@ -111,15 +113,21 @@ class Summary(Generated):
 
 
 class Tally(SphinxRole):
-    """``{tally}`PREFIX``` counts verdicts; ``{tally}`PREFIX: holds, definition``` those kinds."""
+    """``{tally}`PREFIX``` counts verdicts; ``{tally}`PREFIX: holds, definition``` those kinds.
+
+    ``PREFIX/favourable`` counts the outcomes under that reading alone.
+    """
 
     def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
         prefix, _, wanted = self.text.partition(":")
         kinds = [kind.strip() for kind in wanted.split(",") if kind.strip()]
         if unknown := set(kinds) - set(KINDS):
             logger.warning(f"Unknown outcomes {sorted(unknown)}", location=self.get_location())
-        entries = select(builds[self.env], prefix)
-        return [nodes.Text(str(sum(not kinds or entry.kind in kinds for entry in entries)))], []
+        prefix, _, reading = prefix.partition("/")
+        found = [
+            e.readings[reading] if reading else e.kind for e in select(builds[self.env], prefix)
+        ]
+        return [nodes.Text(str(sum(not kinds or kind in kinds for kind in found)))], []
 
 
 class Outcome(SphinxRole):
