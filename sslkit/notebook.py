@@ -9,7 +9,10 @@ _INJECTED = "# Parameters\n"
 
 
 def refuse_unknown_parameters() -> None:
-    """Call this in the first cell after the parameters. papermill itself only logs a warning."""
+    """Stop a notebook that papermill was given an unknown parameter for.
+
+    Call it in the first code cell after the parameters. papermill itself only logs a warning.
+    """
     shell = import_module("IPython").get_ipython()
     for declared, injected in pairwise(shell.user_ns["In"] if shell else ()):
         if injected.startswith(_INJECTED):
