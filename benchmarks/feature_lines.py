@@ -56,6 +56,24 @@ def coding(load: Callable[[], Dataset], n_rows: int | None = None, old: bool = F
     return job
 
 
+def sampled_coding(load: Callable[[], Dataset], old: bool = False) -> Job:
+    """Code 1,024 held-out rows over the others, and scale up all but the time of the table."""
+    X = np.random.default_rng(0).permutation(normalize(load().X))
+    package, queries, rows = released() if old else sslkit, X[:1_024], X[1_024:]
+    package.feature_line_codes(X[:150])
+
+    def job() -> Any:
+        times = []
+        for count in 1, len(queries):
+            start = time.perf_counter()
+            package.feature_line_codes(rows, queries=queries[:count])
+            times.append(time.perf_counter() - start)
+        seconds = times[0] + (times[1] - times[0]) * len(rows) / len(queries)
+        return lambda: {"seconds": seconds, "cpu_seconds": np.nan}
+
+    return job
+
+
 def by_nnls(x: Floats, atoms: Floats) -> None:
     """A row of ones turns the nearest point of a hull into non-negative least squares."""
     system = np.vstack([(atoms - x).T, np.ones(len(atoms))])
@@ -77,13 +95,14 @@ def general_solver(every: int = 4) -> Job:
     return job
 
 
+def beside_release(prepare: Callable[..., Job], load: Callable[[], Dataset]) -> dict[str, Any]:
+    return {"sslkit": partial(prepare, load), "0.2.0": partial(prepare, load, old=True)}
+
+
 COMPARISONS = [
-    *(
-        Comparison(
-            work, {"sslkit": partial(coding, load), "0.2.0": partial(coding, load, old=True)}, runs
-        )
-        for work, load, runs in (("Eq. 5, Yale B", load_yale_b, 5), ("Eq. 5, PIE", load_pie, 3))
-    ),
+    Comparison("Eq. 5, Yale B", beside_release(coding, load_yale_b), runs=5),
+    Comparison("Eq. 5, PIE", beside_release(coding, load_pie), runs=1),
+    Comparison("Eq. 5, PIE by a sample", beside_release(sampled_coding, load_pie)),
     Comparison(
         "Eq. 5, 100 ORL faces",
         {"sslkit": partial(coding, load_orl, 100), "SciPy's nnls": general_solver},

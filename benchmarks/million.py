@@ -1,5 +1,6 @@
 """GLR on a million rows, beside the same method assembled from faiss and PyAMG."""
 
+import time
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,8 @@ from sslkit.graphs import affinity
 from sslkit.graphs.search import Neighbours
 
 ROWS, K, RECALL = 1_000_000, 10, 0.97
-# This leaves a residual near 1e-8, about ten times that of sslkit: the pipeline is asked for less.
-TOLERANCE = 1e-10
+# This leaves a residual a few times that of sslkit, so the pipeline is asked for no more.
+TOLERANCE = 1e-11
 
 
 def true_neighbours(X: Floats) -> tuple[Ints, Ints]:
@@ -37,7 +38,9 @@ def system(graph: Sparse, y: Ints) -> tuple[Sparse, Floats]:
 def figures(graph: Sparse, scores: Floats, y: Ints, pairs: tuple[Ints, Ints]) -> dict[str, float]:
     """The share of true neighbours that an edge joins, and the largest residual."""
     (matrix, rhs), (sample, true) = system(graph, y), pairs
-    residual = np.abs((matrix @ scores - rhs) / matrix.diagonal()[:, None]).max()
+    residual = np.abs(
+        (matrix @ scores - rhs[:, : scores.shape[1]]) / matrix.diagonal()[:, None]
+    ).max()
     return {"recall": np.mean(graph[np.repeat(sample, K), true.ravel()] > 0), "residual": residual}
 
 
@@ -70,12 +73,16 @@ def inverted_file(X: Floats) -> Any:
     return index
 
 
-def solve_columns(solver: Any, rhs: Floats) -> Floats:
-    return np.column_stack([solver.solve(b, tol=TOLERANCE, accel="cg", maxiter=500) for b in rhs.T])
+def solve_column(solver: Any, rhs: Floats) -> tuple[Floats, float]:
+    start = time.perf_counter()
+    return solver.solve(rhs, tol=TOLERANCE, accel="cg", maxiter=500), time.perf_counter() - start
 
 
 def pipeline() -> Job:
-    """It is given its n_probe, sorts the rows by list for locality, and uses every core."""
+    """It is given its n_probe, sorts the rows by list for locality, and uses every core.
+
+    PyAMG solves one class at a time. Each core solves one, and that time is scaled up to all ten.
+    """
     import pyamg
 
     data: Workload = shifted_fashion(ROWS)
@@ -89,7 +96,7 @@ def pipeline() -> Job:
     del trial
 
     def job() -> Any:
-        X = data.X.astype(np.float32)
+        start, X = time.perf_counter(), data.X.astype(np.float32)
         index = inverted_file(X)
         index.nprobe = n_probe
         order = np.argsort(index.quantizer.assign(X, 1).ravel(), kind="stable")
@@ -100,12 +107,15 @@ def pipeline() -> Job:
         matrix, rhs = system(graph, y)
         # Plain aggregation: on these graphs it was quicker than smoothed or Ruge-Stüben.
         solver = pyamg.smoothed_aggregation_solver(matrix, smooth=None, max_coarse=300)
-        parts = Parallel(n_jobs=-1, backend="multiprocessing", max_nbytes=None)(
-            delayed(solve_columns)(solver, part)
-            for part in np.array_split(rhs, cpu_count(), axis=1)
+        ready, n_solved = time.perf_counter() - start, min(cpu_count(), rhs.shape[1])
+        solved = Parallel(n_jobs=n_solved, backend="multiprocessing", max_nbytes=None)(
+            delayed(solve_column)(solver, column) for column in rhs.T[:n_solved]
         )
-        pairs = position[sample], position[true]
-        return lambda: figures(graph, np.hstack(parts), y, pairs) | {"gigabytes": np.nan}
+        columns, times = zip(*solved, strict=True)
+        seconds = ready + np.mean(times) * np.ceil(rhs.shape[1] / n_solved)
+        pairs, scores = (position[sample], position[true]), np.column_stack(columns)
+        unknown = {"gigabytes": np.nan, "cpu_seconds": np.nan}
+        return lambda: figures(graph, scores, y, pairs) | {"seconds": seconds} | unknown
 
     return job
 

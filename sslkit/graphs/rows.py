@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sslkit.arrays import Floats, Sparse
+from sslkit.limits import refuse_past
 
 Rows: TypeAlias = Floats | Sparse
 
@@ -39,8 +40,15 @@ def _dense(X: Any) -> Floats:
 
 
 def _sparse(X: Any) -> Sparse:
-    """Sorted columns, each stored once in a row."""
+    """Sorted columns, each stored once in a row, and the 32-bit indices that the kernels read."""
     rows = csr_array(X, dtype=_precision(X))
+    limit = np.iinfo(np.int32).max
+    refuse_past(
+        rows.shape[1], limit, what="A search", unit="columns", alternative="Drop empty ones."
+    )
+    rows.indices, rows.indptr = (
+        a.astype(np.int32, copy=False) for a in (rows.indices, rows.indptr)
+    )
     if not rows.has_canonical_format:
         rows = rows.copy()
         rows.sum_duplicates()

@@ -138,7 +138,10 @@ class LaplacianSolver:
         diagonal, weights = matrix
         wild = weights.data.min(initial=diagonal.min()) < diagonal.max() / WILD_RATIO
         steps = WILD_STEPS if wild and len(diagonal) <= LARGE_GRAPH_ROWS else FEW_STEPS
-        if choose_method(weights, rhs.shape[1], steps, ELIMINATION_PENALTY) is Method.ITERATIVE:
+        method = choose_method(
+            weights, rhs.shape[1], steps, symmetric=True, dense_penalty=ELIMINATION_PENALTY
+        )
+        if method is Method.ITERATIVE:
             with suppress(_NoBoundError):
                 return self._iterate(matrix, rhs, start, rough)
         exact = eliminate(weights, np.column_stack([ground, rhs]))

@@ -30,7 +30,9 @@ class Method(Enum):
     ITERATIVE = auto()
 
 
-def choose_method(matrix: Sparse, n_columns: int, steps: int, dense_penalty: float = 1) -> Method:
+def choose_method(
+    matrix: Sparse, n_columns: int, steps: int, *, symmetric: bool, dense_penalty: float
+) -> Method:
     """The cheapest way to solve for ``n_columns``, where an iteration would take ``steps``.
 
     ``dense_penalty`` is how many times slower than LAPACK's Cholesky the caller's factorisation is.
@@ -42,11 +44,11 @@ def choose_method(matrix: Sparse, n_columns: int, steps: int, dense_penalty: flo
             return Method.DENSE
         if matrix.nnz < FEW_EDGES * n and n_columns >= MANY_COLUMNS:
             return Method.SPARSE
-    return Method.SPARSE if steps > FEW_STEPS and _is_thin(matrix) else Method.ITERATIVE
+    return Method.SPARSE if steps > FEW_STEPS and _is_thin(matrix, symmetric) else Method.ITERATIVE
 
 
-def _is_thin(matrix: Sparse) -> bool:
-    pattern = (abs(matrix) + abs(matrix.T)).tocsr()
+def _is_thin(matrix: Sparse, symmetric: bool) -> bool:
+    pattern = matrix if symmetric else (abs(matrix) + abs(matrix.T)).tocsr()
     hops = hops_from(pattern, np.array([pattern.shape[0] // 2]))
     widths = np.bincount(hops[hops >= 0])
     return bool(len(widths) >= THIN_LENGTH and widths.max() <= THIN_WIDTH)

@@ -103,8 +103,13 @@ class LinearSystem:
         if isinstance(self.matrix, np.ndarray):
             return Method.DENSE
         if (n_columns, steps) not in self._methods:
-            penalty = 1 if self.symmetric else 2
-            self._methods[n_columns, steps] = choose_method(self.matrix, n_columns, steps, penalty)
+            self._methods[n_columns, steps] = choose_method(
+                self.matrix,
+                n_columns,
+                steps,
+                symmetric=self.symmetric,
+                dense_penalty=1 if self.symmetric else 2,
+            )
         return self._methods[n_columns, steps]
 
     def _by_blocks(self, solve: Callable[..., Floats], rhs: Floats, *shared: Any) -> Floats:
