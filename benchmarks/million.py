@@ -73,9 +73,16 @@ def inverted_file(X: Floats) -> Any:
     return index
 
 
-def solve_column(solver: Any, rhs: Floats) -> tuple[Floats, float]:
+def solve_column(matrix: Sparse, rhs: Floats) -> tuple[Floats, float, float]:
+    """The solution, and the seconds of the set-up and of the solve."""
+    import pyamg
+
     start = time.perf_counter()
-    return solver.solve(rhs, tol=TOLERANCE, accel="cg", maxiter=500), time.perf_counter() - start
+    # Plain aggregation: on these graphs it was quicker than smoothed or Ruge-Stüben.
+    solver = pyamg.smoothed_aggregation_solver(matrix, smooth=None, max_coarse=300)
+    ready = time.perf_counter()
+    values = solver.solve(rhs, tol=TOLERANCE, accel="cg", maxiter=500)
+    return values, ready - start, time.perf_counter() - ready
 
 
 def pipeline() -> Job:
@@ -83,8 +90,6 @@ def pipeline() -> Job:
 
     PyAMG solves one class at a time. Each core solves one, and that time is scaled up to all ten.
     """
-    import pyamg
-
     data: Workload = shifted_fashion(ROWS)
     sample, true = true_neighbours(data.X)
     trial, n_probe = inverted_file(data.X.astype(np.float32)), 1
@@ -105,14 +110,12 @@ def pipeline() -> Job:
         neighbours = Neighbours(position[found[:, 1:]], squared[:, 1:].astype(float))
         graph = affinity.balanced(neighbours.matrix(affinity.self_tuning(neighbours), ROWS))
         matrix, rhs = system(graph, y)
-        # Plain aggregation: on these graphs it was quicker than smoothed or Ruge-Stüben.
-        solver = pyamg.smoothed_aggregation_solver(matrix, smooth=None, max_coarse=300)
         ready, n_solved = time.perf_counter() - start, min(cpu_count(), rhs.shape[1])
         solved = Parallel(n_jobs=n_solved, backend="multiprocessing", max_nbytes=None)(
-            delayed(solve_column)(solver, column) for column in rhs.T[:n_solved]
+            delayed(solve_column)(matrix, column) for column in rhs.T[:n_solved]
         )
-        columns, times = zip(*solved, strict=True)
-        seconds = ready + np.mean(times) * np.ceil(rhs.shape[1] / n_solved)
+        columns, set_ups, times = zip(*solved, strict=True)
+        seconds = ready + np.mean(set_ups) + np.mean(times) * np.ceil(rhs.shape[1] / n_solved)
         pairs, scores = (position[sample], position[true]), np.column_stack(columns)
         unknown = {"gigabytes": np.nan, "cpu_seconds": np.nan}
         return lambda: figures(graph, scores, y, pairs) | {"seconds": seconds} | unknown

@@ -68,6 +68,9 @@ class LinearSystem:
         verbose: int = 0,
     ) -> None:
         self.matrix: Any = matrix if isinstance(matrix, np.ndarray) else sparse.csr_array(matrix)
+        if not isinstance(matrix, np.ndarray):
+            # SciPy would sort the entries on its own later, and so change how sums round.
+            self.matrix.sum_duplicates()
         self.symmetric, self._n_jobs, self._verbose = symmetric, n_jobs, verbose
         self._methods: dict[tuple[int, int], Method] = {}
 
