@@ -1,7 +1,7 @@
 """Tables: of any values, of any trials, and of verdicts on claims."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from html import escape
 from math import isfinite
 from typing import Any
@@ -19,11 +19,15 @@ MEAN_ACCURACY = "Mean accuracy (%) on the unlabelled rows ± its 95% interval."
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of text, with a ``note`` below: HTML in a notebook, and aligned in a terminal."""
+    """Rows of text, with a ``note`` below: HTML in a notebook, and aligned in a terminal.
+
+    ``items`` names the paper's cell that a (row, column) shows, so that the book can link to it.
+    """
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str = ""
+    items: Mapping[tuple[int, int], str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         lines = [self.header, *self.rows]
@@ -32,11 +36,15 @@ class Table:
         return "\n".join([*aligned, self.note]).rstrip("\n")
 
     def _repr_html_(self) -> str:
-        def line(tag: str, texts: Sequence[str]) -> str:
-            cells = (f'<{tag} style="text-align:left">{escape(text)}</{tag}>' for text in texts)
+        def cell(tag: str, text: str, item: str | None) -> str:
+            mark = f' data-item="{escape(item)}"' if item else ""
+            return f'<{tag}{mark} style="text-align:left">{escape(text)}</{tag}>'
+
+        def line(tag: str, texts: Sequence[str], row: int = -1) -> str:
+            cells = (cell(tag, text, self.items.get((row, at))) for at, text in enumerate(texts))
             return f"<tr>{''.join(cells)}</tr>"
 
-        body = "".join(line("td", row) for row in self.rows)
+        body = "".join(line("td", texts, row) for row, texts in enumerate(self.rows))
         note = self.note and f'<p style="text-align:left"><small>{escape(self.note)}</small></p>'
         return (
             '<div style="overflow-x:auto"><table class="table">'

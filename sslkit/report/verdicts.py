@@ -40,7 +40,7 @@ class Verdicts:
 
 
 def verdict(item: str, outcome: str, note: str) -> Verdicts:
-    """The verdict on an equation or theorem, such as ``sanfsp-eq-7`` or ``glr-mcc-theorem-2``."""
+    """The verdict on a numbered statement, such as ``sanfsp-eq-7`` or ``glr-mcc-theorem-2``."""
     *_, kind, number = item.split("-")
-    title = f"{ {'eq': 'Eq.', 'theorem': 'Theorem'}[kind] } {number}"
+    title = f"{'Eq.' if kind == 'eq' else kind.capitalize()} {number}"
     return Verdicts([Verdict(item, title, outcome, note)])

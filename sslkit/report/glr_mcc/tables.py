@@ -47,7 +47,9 @@ def beside_published(trials: pd.DataFrame) -> pd.DataFrame:
 
 def accuracy_table(trials: pd.DataFrame) -> Table:
     """Any of Tables 2 to 4: each method's published row, and ours under each reading."""
-    rows, several = [], trials["table"].nunique() > 1
+    rows: list[list[str]] = []
+    items: dict[tuple[int, int], str] = {}
+    several = trials["table"].nunique() > 1
     for (table, dataset), on_set in beside_published(trials).groupby(["table", "dataset"]):
         label = f"Table {table}, " * several + title(dataset)
         for method, own in on_set.groupby("method", sort=False):
@@ -58,9 +60,12 @@ def accuracy_table(trials: pd.DataFrame) -> Table:
             for reading, by_share in own.groupby("reading", sort=False):
                 ours = [_ours(c) + "*" * (c["miss"] > MATCH) for c in by_share.to_dict("records")]
                 lines.append([str(reading), *ours])
+            for column, item in enumerate(own.groupby("labelled")["item"].first().dropna(), 3):
+                items |= {(len(rows) + row, column): item for row in range(len(lines))}
             rows += [[label, str(method), *line] for line in lines]
     note = f"{MEAN_ACCURACY} * is more than {MATCH:g} points from the paper's."
-    return Table(("Set", "Method", "Reading", *_SHARES), rows, f"{note} {match_summary(trials)}")
+    header = ("Set", "Method", "Reading", *_SHARES)
+    return Table(header, rows, f"{note} {match_summary(trials)}", items)
 
 
 def _ours(cell: dict) -> str:
