@@ -39,10 +39,10 @@ sphinx:
     bibtex_default_style: plain
     myst_dmath_double_inline: true
     myst_heading_anchors: 3
-    numfig_format: {figure: "Plate %s", table: "Panel %s"}  # "Figure 2" is always a paper's own
     nb_merge_streams: true
     html_static_path: [book/_static]
-    html_css_files: [book.css]
+    html_css_files: [book.css, items.css, figures.css]
+    html_js_files: [[book.js, {defer: defer}]]
     html_use_index: false
     html_theme_options:
       navbar_persistent: []  # or the search box doubles and the sidebar buttons go dead

@@ -4,6 +4,7 @@ parts:
   - caption: Start here
     chapters:
       - file: notebooks/foundations
+      - file: book/finder
   - caption: "Paper 1: GLR-MCC"
     chapters:
       - file: notebooks/glr-mcc-laplacian

@@ -24,6 +24,7 @@ dependencies:
   - threadpoolctl>=3.5
   - tqdm>=4.66
   # The book
+  - bokeh>=3.6,<4
   - cvxpy>=1.5
   - ipykernel>=6.29
   - ipywidgets>=8

@@ -1,6 +1,8 @@
-"""Draw book/headline.png, every claim against each reading, from the records."""
+"""Draw book/headline.svg, every claim against each reading, from the records."""
 
 from pathlib import Path
+
+import matplotlib as mpl
 
 from sslkit.experiments.claims import FAILS, HOLDS, UNDECIDED
 from sslkit.experiments.harness import recorded
@@ -49,8 +51,9 @@ def main() -> None:
         axes.spines[:].set_visible(False)
         axes.annotate(title, (1, 1), (4, 4), "axes fraction", "offset points", weight="bold")
     legend_below(figure)
-    with replacing(Path(__file__).parents[1] / "headline.png") as scratch:
-        figure.savefig(scratch, dpi=200, metadata={"Software": None})
+    mpl.rcParams["svg.hashsalt"] = "sslkit"  # The same records give the same file.
+    with replacing(Path(__file__).parents[1] / "headline.svg") as scratch:
+        figure.savefig(scratch, format="svg", metadata={"Date": None})
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from sphinx.application import Sphinx
 
-from . import build, commands, provenance, scorecard
+from . import anchors, build, commands, downloads, explorers, figures, finder, provenance, scorecard
 
 
 def setup(app: Sphinx) -> None:
@@ -13,6 +13,13 @@ def setup(app: Sphinx) -> None:
     app.connect("config-inited", build.configure, priority=950)
     app.connect("env-get-outdated", build.execute_notebooks)
     app.connect("source-read", build.show_outputs)
+    app.connect("doctree-read", anchors.place_anchors, priority=400)
+    # After Sphinx has found each image's file, at priority 500.
+    app.connect("doctree-read", figures.frame_pictures, priority=600)
+    app.connect("html-page-context", finder.teach_the_search)
+    app.connect("build-finished", downloads.write_downloads)
+    app.connect("html-page-context", explorers.add_to_page)
+    app.add_directive("finder", finder.Finder)
     app.add_directive("provenance", provenance.Provenance)
     app.add_directive("reproductions", commands.Reproductions)
     app.add_directive("scorecard", scorecard.Scorecard)

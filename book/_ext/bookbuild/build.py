@@ -43,6 +43,7 @@ def configure(app: Sphinx, config: Config) -> None:
     """Read only the pages in the table of contents, and fail on a warning even without -W."""
     config.include_patterns = [f"{docname}.*" for docname in config.external_site_map]
     app.keep_going = True
+    config.numfig = False  # A number is always a paper's own. sphinx-proof turns this on.
     if not is_whole_book(config):
         config.suppress_warnings += ["ref", "myst.xref_missing", "bibtex.key_not_found"]
 
@@ -102,4 +103,4 @@ def execute_notebooks(app: Sphinx, env: BuildEnvironment, *changes: set[str]) ->
 
 def show_outputs(app: Sphinx, docname: str, source: list[str]) -> None:
     if run := builds[app.env].runs.get(docname):
-        source[0] = executed_page(Path(app.env.doc2path(docname)), docname, run)
+        source[0] = executed_page(Path(app.env.doc2path(docname)), run)

@@ -26,6 +26,7 @@ from .parameters import check_parameters, declared_parameters
 
 AT_A_TIME = 2
 KERNEL = "book-build"
+KERNEL_STARTUP = Path(__file__).with_name("kernel_startup.py")
 RECORD_PARAMETER = "save_to"
 TAGS_THAT_CHANGE_A_RUN = {"parameters", "raises-exception", "skip-execution"}
 
@@ -88,6 +89,11 @@ def run_papermill(notebook: Path, parameters: dict[str, Any]) -> list[list[dict[
         (scratch / "work").mkdir()
         # The user's own "python3" kernel may belong to another environment.
         write_kernel_spec(scratch / "kernels" / KERNEL)
+        startup = scratch / "ipython" / "profile_default" / "startup"
+        startup.mkdir(parents=True)
+        # Run apart from the notebook's own names, so that none of them comes from the build.
+        script = f"__import__('runpy').run_path({str(KERNEL_STARTUP)!r})"
+        (startup / "figures.py").write_text(script, "utf-8")
         environment = os.environ | {
             "JUPYTER_PATH": folder,
             "IPYTHONDIR": str(scratch / "ipython"),
@@ -170,7 +176,7 @@ class Runner:
         ]
         named = [Path(value) for value in job.parameters.values() if isinstance(value, str)]
         files = [checksums(path) for path in [*job.reads, *named] if path.is_absolute()]
-        return digest([code, job.parameters, files, self.software])
+        return digest([code, job.parameters, files, self.software, KERNEL_STARTUP.read_text()])
 
     def _current_run(self, job: Job, data: dict[str, str]) -> Run:
         key = self._key(job)

@@ -1,4 +1,4 @@
-"""The scorecard: each verdict that a notebook gave, linked to the cell that gave it."""
+"""The scorecard: each verdict that a notebook gave, linked to its item."""
 
 import re
 from collections import Counter
