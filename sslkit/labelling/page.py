@@ -14,7 +14,7 @@ from sslkit.labelling.results import Labelling
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem;
   color: #222; background: white; overflow-wrap: anywhere }
-img { max-width: 100% } div { overflow-x: auto } h2 { margin-top: 2rem }
+img { max-width: 100%; margin-top: 1rem } div { overflow-x: auto } h2 { margin-top: 2rem }
 table { border-collapse: collapse; font-size: 14px; overflow-wrap: normal }
 th, td { padding: .25rem .6rem; border-bottom: 1px solid #ddd }
 """

@@ -70,6 +70,11 @@ class Labelling:
                 lines.append("That is no better than always guessing the largest class.")
             if best["accuracy"] > own["high"] and best.name != LARGEST_CLASS:
                 lines.append(f"Clearly better is {best.name}: set method={best.name!r} to use it.")
+        if self.data.edges is not None and self.data.X.shape[1] and self.method != JUDGE:
+            lines.append(f"{self.method} uses the features alone. {JUDGE} also uses the edges.")
+        given, labels = self.table["given_label"], self.table["label"]
+        overruled = ((given != "") & (given != labels)).sum()
+        lines.append(f"{self.method} overrules {overruled:,} of the given labels.")
         if unreached := (self.table["reached"] == "no").sum():
             lines.append(f"No label reaches {unreached:,} rows: label some of those.")
         return "\n".join(lines)
