@@ -42,7 +42,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     standardise : bool
         Whether to standardise numbers. Dates always are.
     embed : callable or None
-        Maps a list of texts to an array with a row for each, in place of TF-IDF.
+        Maps a list of texts to an array with a row for each, in place of TF-IDF. The array is
+        scaled to a total variance of 1.
 
     Attributes
     ----------
@@ -133,7 +134,12 @@ class TableEncoder(TransformerMixin, BaseEstimator):
                 self._words = TfidfVectorizer(token_pattern=TOKEN, sublinear_tf=True, min_df=least)
             words = self._words.fit_transform(texts) if fitting else self._words.transform(texts)
             return sparse.csr_array(sparse.hstack([sparse.csr_array(np.hstack(blocks)), words]))
-        rows = np.hstack([*blocks, self.embed(texts)] if prose and self.embed else blocks)
+        if prose and self.embed:
+            vectors = np.asarray(self.embed(texts), dtype=float)
+            if fitting:  # Some models put all texts close together.
+                self._spread = np.sqrt(vectors.var(axis=0).sum()) or 1.0
+            blocks.append(vectors / self._spread)
+        rows = np.hstack(blocks)
         self._width = rows.shape[1]
         return rows
 

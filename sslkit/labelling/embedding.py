@@ -1,6 +1,7 @@
 """Embed texts and photos with a pretrained model, each item once. Needs ``sslkit[embed]``."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -16,7 +17,7 @@ from tqdm import tqdm
 
 from sslkit.datasets.folder import open_picture
 
-TEXT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+TEXT_MODEL = "intfloat/e5-small-v2"
 PHOTO_MODEL = "facebook/dinov2-small"
 INSTALL = "pip install 'sslkit[embed]'"
 BATCH = 32
@@ -43,7 +44,9 @@ def embed_texts(texts: Sequence[str], model: str = TEXT_MODEL) -> Vectors:
     """A row of unit length for each text. The model cuts a text at its own limit of tokens."""
     # Texts of like length share a batch, so that little of it is padding.
     order = np.argsort([-len(text) for text in texts], kind="stable")
-    items = [texts[row] for row in order]
+    # The E5 models were trained with this prefix.
+    prefix = "query: " if re.search(r"\be5-", model) else ""
+    items = [prefix + texts[row] for row in order]
     return _embed(items, str.encode, model, _text_network)[np.argsort(order)]
 
 

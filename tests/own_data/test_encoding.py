@@ -81,7 +81,9 @@ def test_text_is_sparse_with_unit_length_beside_the_other_columns():
 
 def test_a_callable_takes_the_place_of_tf_idf():
     encoder = TableEncoder(embed=lambda texts: np.array([[len(text)] for text in texts]))
-    assert encoder.fit_transform(pd.DataFrame({"note": NOTES}))[:, 0].tolist() == [11, 9, 0, 13]
+    lengths = np.array([11, 9, 0, 13])
+    rows = encoder.fit_transform(pd.DataFrame({"note": NOTES}))
+    np.testing.assert_allclose(rows[:, 0], lengths / lengths.std())
 
 
 @pytest.mark.parametrize(
