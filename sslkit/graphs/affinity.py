@@ -9,7 +9,9 @@ from sslkit.parallel import BLOCK_ROWS, row_blocks
 from sslkit.solvers.linear import SMALLEST_WEIGHT
 
 # With a width of its own, a row's farthest neighbour gets the weight exp(-FALL_OFF).
+# 4 is the value of Calder and others (2020), "Poisson learning".
 FALL_OFF = 4.0
+# Steps of symmetric Sinkhorn scaling. A few take the hubs' degrees most of the way.
 BALANCING_ROUNDS = 3
 
 

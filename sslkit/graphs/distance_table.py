@@ -11,6 +11,7 @@ from sslkit.parallel import row_blocks, spread
 
 # Inner products lose digits on a pair this much closer, squared, than it is to the centre.
 _CANCELLING = 1e-2
+# A strip is tall enough to keep BLAS busy, and this many differences stay in cache.
 _STRIP_ROWS, _CACHED_ENTRIES = 256, 50_000
 
 

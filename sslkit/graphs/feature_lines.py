@@ -28,14 +28,17 @@ from sslkit.solvers.simplex import (
     solve_from_table,
 )
 
+# The tables of this many rows take 2.7 GB.
 MAX_ROWS = 15_000
+# Each point has a table of its own: 8 MB of distances, or a list of flats of about that size.
 MAX_CANDIDATES = 1_000
 MAX_FLATS = 200_000
 
 # A block is a fraction of a second's work, so that progress shows and Ctrl-C is heard.
-_BLOCK_LINES = 200_000_000
+_BLOCK_LINES = 400_000_000
 _BLOCK_FLATS = 2_000_000
-_BLOCK_ROWS = 128
+_BLOCK_ROWS, _FEWEST_BLOCK_ROWS = 128, 16
+# Weights are near 1, so one this small is what rounding left of a sum that cancels.
 _ROUNDED_ZERO = 1e-14
 # Past this, a line's coefficients magnify the rounding in squared distances enough to matter.
 _LARGE_COEFFICIENT = 30
@@ -50,8 +53,8 @@ class FeatureLineCodes:
     Attributes
     ----------
     weights : sparse array of shape (n_points, n_rows)
-        The codes folded on to the rows, so that ``weights @ X`` rebuilds the points. Each row
-        sums to 1. A weight is negative where a projection lies beyond a line's endpoints.
+        The codes folded on to the rows, so that ``weights @ X`` reconstructs the points. Each
+        row sums to 1. A weight is negative where a projection lies beyond a line's endpoints.
     objective : array of shape (n_points,)
         The squared distance from each point to its reconstruction.
     gap : array of shape (n_points,)
@@ -63,7 +66,7 @@ class FeatureLineCodes:
     coefficients : array of shape (m, order)
         The point's projection on the line, as an affine combination of the endpoints.
     shares : array of shape (m,)
-        The line's weight s in Eq. 5. A point's shares are positive and sum to 1.
+        The line's coefficient s in Eq. 5. Those of one point are positive and sum to 1.
     """
 
     weights: Sparse
@@ -86,7 +89,7 @@ def feature_line_codes(
     n_jobs: int | None = -1,
     verbose: int = 0,
 ) -> FeatureLineCodes:
-    """Rebuild each row as a convex combination of its projections on lines through other rows.
+    """Write each row as a convex combination of its projections on lines through other rows.
 
     This solves Eq. 5 of Tao et al. (2014) without forming the projections, and certifies the
     result. The codes do not depend on the data's units or offset.
@@ -119,9 +122,9 @@ def feature_line_codes(
 
     Notes
     -----
-    With few features, many codes rebuild a point exactly. The solver tries the nearest 8 rows,
+    With few features, many codes fit a point exactly. The solver tries the nearest 8 rows,
     then 16, 32 and so on (past 64 of a large set, the rows that pricing picks), and stops at
-    the first set that rebuilds the point. Among the best codes on that set it takes the one
+    the first set that fits the point. Among the best codes on that set it takes the one
     with the least Σ (weight × distance)². Where pricing picked the set and the features have
     very unequal scales, rounding can affect which exact code that is.
 
@@ -176,7 +179,7 @@ def feature_line_codes(
         table = PricingTable.of(distances.table(n_jobs))
         new = None if own else (distances, points.astype(float, copy=False))
         solve, shared = _code_over_all, (table, distances.unit, new, rows.shape[1])
-        block_rows = min(_BLOCK_ROWS, _BLOCK_LINES // k ** min(order, 2))
+        block_rows = min(_BLOCK_ROWS, max(_FEWEST_BLOCK_ROWS, _BLOCK_LINES // k ** min(order, 2)))
     else:
         if candidates is None:
             search = NeighbourSearch(rows, n_jobs=n_jobs, verbose=verbose)

@@ -17,7 +17,7 @@ def reconstruction_laplacian(A: Sparse) -> Sparse:
 
 
 def subspace_laplacian(codes: FeatureLineCodes) -> Sparse:
-    """Eq. 13: charges each row for missing each of its projections, in proportion to its share."""
+    """Eq. 13: charges each row for missing each of its projections, weighted by its coefficient."""
     n_subspaces, order = codes.endpoints.shape
     columns = np.column_stack([codes.point, codes.endpoints])
     entries = np.column_stack([np.ones(n_subspaces), -codes.coefficients])
@@ -37,7 +37,7 @@ def positive_edges(A: Sparse) -> Sparse:
 def code_affinity(A: Sparse) -> Sparse:
     """Not in the paper: clip the codes to [0, 1], add each pair's two weights, and square the sum.
 
-    No edge is then negative, and the faint edges, which most often join classes, fade.
+    No edge is then negative, and the weak edges, which most often join classes, fade.
     """
     clipped = A.maximum(0).minimum(1)
     return csr_array((clipped + clipped.T).power(2))

@@ -15,6 +15,7 @@ from sslkit.arrays import Floats, Ints
 from sslkit.parallel import row_blocks
 from sslkit.solvers.linear import LinearSystem
 
+# Enough to keep LAPACK busy, in 100 MB at the limit of 12,000 rows.
 COLUMNS_PER_SOLVE = 1_024
 
 

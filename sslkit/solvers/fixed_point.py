@@ -13,6 +13,7 @@ from scipy.sparse.linalg import eigs
 
 from sslkit.arrays import Floats, Sparse
 
+# Up to here LAPACK finds all eigenvalues in a few hundredths of a second.
 DENSE_EIGENVALUE_ROWS = 300
 
 

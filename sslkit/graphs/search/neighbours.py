@@ -24,6 +24,7 @@ EXACT_ROWS = 15_000
 TUNING_ROWS = 384
 # Building and tuning inverted lists costs about as much as this many exact queries.
 FEW_QUERIES = 1_000
+# Each copy of such a graph takes 2.4 GB.
 MAX_EDGES = 200_000_000
 
 

@@ -22,6 +22,7 @@ from sslkit.arrays import Floats, Ints
 from sslkit.compiling import inner, intrinsic, kernel, lowest_bit
 from sslkit.solvers.selection import insert
 
+# Sixteen 32-bit sums fill a wide register, and four such registers give a 64-bit mask.
 QUERIES, ROWS = 4, 16
 # Vectors of this length have products that fit in 32 bits.
 LENGTH = 32_000

@@ -21,9 +21,11 @@ from sslkit.solvers.linear.conjugate_gradients import (
 from sslkit.solvers.linear.method import FEW_STEPS, MANY_STEPS, Method, choose_method
 from sslkit.solvers.linear.multigrid import Multigrid
 
+# Far below any difference between scores that decides a class, and far above rounding.
 RESIDUAL_TOLERANCE = 1e-9
 # Iterations aim well below it, since their own residual drifts from the true one.
 ITERATION_TOLERANCE = 1e-12
+# Over thirty times what a solve usually takes.
 MAX_ITERATIONS = 5_000
 RESTARTS = 10
 

@@ -29,6 +29,7 @@ TIE_RIDGES = (1e-6, 1e-8)
 _TIE_PRECISION = 1e-12
 # A tie's solution may need more flats than the features allow a unique one.
 _TIED_FLATS = 256
+# Weights are off by about the root of the gap, so they need a smaller one than an objective does.
 _WEIGHT_TOLERANCE = 1e-9
 
 
