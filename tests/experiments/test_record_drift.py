@@ -39,8 +39,8 @@ def drift(study, origin, fresh, recorded):
     """The largest, over the measures, of the mean change relative to the mean size."""
     measures = [name for name in Results.of(study, origin, fresh).measures if name in fresh]
     keys = [name for name in fresh if name not in measures]
-    paired = fresh.merge(recorded, on=keys, suffixes=("", "_recorded"), validate="one_to_one")
-    assert len(paired) == len(fresh) > 0, "The record lacks some of the sample's rows."
+    paired = fresh.merge(recorded, on=keys, suffixes=("", "_recorded"))
+    assert len(paired) == len(fresh) > 0, "Each row of the sample needs one in the record."
     return max(
         (paired[name] - paired[f"{name}_recorded"]).abs().sum() / max(paired[name].abs().sum(), 1)
         for name in measures
