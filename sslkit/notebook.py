@@ -12,6 +12,11 @@ def refuse_unknown_parameters() -> None:
     """Stop a notebook that papermill was given an unknown parameter for.
 
     Call it in the first code cell after the parameters. papermill itself only logs a warning.
+
+    Examples
+    --------
+    >>> from sslkit import refuse_unknown_parameters
+    >>> refuse_unknown_parameters()  # does nothing outside papermill
     """
     shell = import_module("IPython").get_ipython()
     for declared, injected in pairwise(shell.user_ns["In"] if shell else ()):
