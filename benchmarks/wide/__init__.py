@@ -1,0 +1,1 @@
+"""RobustPropagation against its peers on tables, texts, embeddings and images."""
