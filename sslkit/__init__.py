@@ -11,7 +11,7 @@ from sslkit.estimators.glr import GLR, solve_glr
 from sslkit.estimators.glr_mcc import GLRMCC
 from sslkit.estimators.laprls import LapRLS
 from sslkit.estimators.lnp import LNP
-from sslkit.estimators.robust import RobustPropagation
+from sslkit.estimators.robust import RobustPropagation, suggest_rows
 from sslkit.estimators.sanfsp import SANFSP
 from sslkit.estimators.srlsc import SRLSC
 from sslkit.graphs.feature_lines import feature_line_codes
@@ -39,6 +39,7 @@ __all__ = [
     "refuse_unknown_parameters",
     "reproduce",
     "solve_glr",
+    "suggest_rows",
 ]
 
 

@@ -83,9 +83,6 @@ class InputReader(BaseEstimator):
         else:
             validate_data(self, X, reset=reset, skip_check_array=True)
             rows = self._encoder.fit_transform(X) if reset else self._encoder.transform(X)
-        if not self._keeps_rows:
-            self._check_size(rows.shape[0], rows.shape[0] * rows.shape[1])
-            rows = like(rows, np.empty(0)).astype(float, copy=False)
         rows = as_rows(rows) if reset else like(rows, self._X)
         refuse_extreme(rows, queries=not reset)
         return rows

@@ -16,7 +16,7 @@ SPELT_GAPS = ["nan", "<NA>", "NaT"]
 
 
 def given_labels(
-    y: ArrayLike | None, unlabelled: object, known: ArrayLike = ()
+    y: ArrayLike | None, unlabelled: object, known: ArrayLike = (), *, allow_none: bool = False
 ) -> tuple[NDArray[Any], Mask]:
     """Return the labels that are given, and the mask of their rows.
 
@@ -33,7 +33,7 @@ def given_labels(
     missing |= _holds(values, ["", *spelt])
     labelled = ~(missing | marked)
     given = _of_one_kind(values[labelled])
-    if not len(given):
+    if not len(given) and not allow_none:
         raise ValueError(f"y has no labelled row: every entry is missing or {unlabelled!r}.")
     by_default = "-1.0" in _spellings(unlabelled)
     if maybe_converted and (by_default or pd.isna(unlabelled)) and "None" not in classes:
@@ -74,7 +74,7 @@ def require_same_length(n_rows: int, n_labels: int) -> None:
 def _of_one_kind(given: NDArray[Any]) -> NDArray[Any]:
     if given.dtype.kind == "O":
         is_text = [isinstance(label, str) for label in given]
-        if any(is_text) != all(is_text):
+        if any(is_text) and not all(is_text):
             raise ValueError("y mixes text and numbers as classes. Use one kind throughout.")
         given = given if all(is_text) else np.array(given.tolist())
     if given.dtype.kind == "f" and not (np.isfinite(given) & (given == given.round())).all():

@@ -128,8 +128,7 @@ def rows_to_label(data: OwnData, n: int) -> pd.DataFrame:
         raise ValueError("Every row with data has a label already.")
     X = kept.X if kept.X.shape[1] else None
     y = kept.y if (kept.y >= 0).any() else None
-    extra = {} if kept.edges is None else {"edges": kept.edges}
-    return data.keys.iloc[rows[sslkit.suggest_rows(X, min(n, spare), y, **extra)]]
+    return data.keys.iloc[rows[sslkit.suggest_rows(X, min(n, spare), y, edges=kept.edges)]]
 
 
 def _with_data(data: OwnData) -> tuple[Ints, OwnData]:

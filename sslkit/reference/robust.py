@@ -11,7 +11,7 @@ from sslkit.reference.solving import DEFAULT_SOLVER, minimise, minimise_over
 def ridge_code(
     x: Floats, neighbours: Floats, ridge: float, least: float = 0.0, solver: str = DEFAULT_SOLVER
 ) -> Floats:
-    """Minimise Eq. R7. A neighbour nearer than √least is charged as if it stood that far off."""
+    """Minimise Eq. R10. A neighbour nearer than √least is charged as if it stood that far off."""
     squared = np.sum((neighbours - x) ** 2, axis=1)
     charges = (1 + ridge) * np.maximum(squared, least) - squared
     a = cp.Variable(len(neighbours), nonneg=True)
@@ -23,7 +23,7 @@ def ridge_code(
 def spread(
     W: Floats, y: Ints, weights: Floats, leak: float, solver: str = DEFAULT_SOLVER
 ) -> Floats:
-    """Minimise Eq. R10, for dense ``W`` and classes ``y`` numbered from 0, with -1 for none."""
+    """Minimise Eq. R12, for dense ``W`` and classes ``y`` numbered from 0, with -1 for none."""
     shares = W.sum(axis=1) / W.sum()
     F = cp.Variable((len(W), y.max() + 1))
     cost = roughness(F, W / W.sum()) / (2 * leak) + cp.sum(shares @ cp.square(F))

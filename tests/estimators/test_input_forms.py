@@ -62,8 +62,6 @@ def peak_bytes(work):
 
 
 def test_sparse_rows_are_never_made_dense(estimator):
-    if not estimator._keeps_rows:
-        pytest.skip("It works on dense rows.")
     X, truth, y = documents(600, 2_000_000)
     model = estimator()
     assert peak_bytes(lambda: model.fit(X, y).predict(X)) < 8 * 600 * 2_000_000 / 10

@@ -66,7 +66,7 @@ def test_the_size_of_a_block_does_not_change_the_result(monkeypatch, method):
     for part in (
         "graphs.affinity",
         "solvers.half_quadratic",
-        "solvers.mixture",
+        "estimators.robust.model",
     ):
         monkeypatch.setattr(f"sslkit.{part}.BLOCK_ROWS", 7)
     np.testing.assert_allclose(method().fit(X, y).scores_, whole, atol=1e-9)

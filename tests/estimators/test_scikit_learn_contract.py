@@ -15,7 +15,12 @@ pytestmark = pytest.mark.filterwarnings("ignore::sslkit.UnreachedRowsWarning")
 
 EXPECTED_FAILURES = {
     "check_classifiers_classes": "It uses -1 as a class, and -1 marks unlabelled rows. "
-    "scikit-learn exempts its own semi-supervised estimators by name."
+    "scikit-learn exempts its own semi-supervised estimators by name.",
+    **{
+        f"check_sample_weight_equivalence_on_{form}_data": "RobustPropagation's sample_weight is "
+        "trust in a label, not a count of rows: a row of weight 0 stays in the graph, unlabelled."
+        for form in ("dense", "sparse")
+    },
 }
 
 

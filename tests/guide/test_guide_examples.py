@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import sslkit
-from sslkit.estimators import inputs, robust
+from sslkit.estimators import inputs
+from sslkit.estimators.robust.estimator import MAX_CLASSES
 from sslkit.graphs.search import neighbours
 
 ROOT = Path(__file__).parents[2]
@@ -69,7 +70,7 @@ def test_the_guide_states_the_shared_limits():
         f"{inputs.MAX_VALUES:,} values",
         f"{inputs.MAX_SCORES:,} scores",
         f"{neighbours.MAX_EDGES:,} edges",
-        f"{robust.MAX_CLASSES:,} classes",
+        f"{MAX_CLASSES:,} classes",
         f"exact up to {neighbours.EXACT_ROWS:,} rows",
         f"up to {neighbours.TREE_FEATURES} features",
     ):

@@ -1,11 +1,15 @@
+import pickle
+
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_wine, make_blobs, make_circles, make_moons
 
 from sslkit import RobustPropagation, SizeLimitError
 from sslkit.datasets import choose_per_class, hide_labels, mislabel
+from sslkit.estimators.robust.pagerank import PageRank
 from sslkit.reference import robust as reference
-from sslkit.solvers.spreading import Spreading
 
 
 def few(truth, count, seed=0):
@@ -86,19 +90,23 @@ def test_many_faint_columns_of_noise_are_not_amplified():
 
 def test_work_does_not_grow_with_the_labels(monkeypatch):
     X, truth = make_blobs(1_000, 5, centers=2, random_state=0)
-    model, columns, solve = RobustPropagation().fit(X, few(truth, 1)), [], Spreading.__call__
+    model, columns, solve = RobustPropagation().fit(X, few(truth, 1)), [], PageRank.__call__
 
     def counting(self, sources):
         columns.append(sources.shape[1])
         return solve(self, sources)
 
-    monkeypatch.setattr(Spreading, "__call__", counting)
+    monkeypatch.setattr(PageRank, "__call__", counting)
     model.with_labels(few(truth, 450))
-    assert columns == [2, 64, 2]
+    assert columns == [64, 2, 2]
 
 
 @pytest.mark.parametrize(
-    "bad", [{"sigma": 0}, {"leak": -1}, {"mixture": "yes"}, {"graph": "knn"}, {"n_neighbors": 0}]
+    "bad",
+    [{"sigma": value} for value in (0, 1e-200, 1e200, "4")]
+    + [{"leak": value} for value in (-1, 1e-300, 1e200, np.nan)]
+    + [{"experts": value} for value in ((), "graph", ("graph", "trees"), None)]
+    + [{"mixture": "yes"}, {"graph": "knn"}, {"n_neighbors": 0}],
 )
 def test_a_bad_parameter_is_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
@@ -117,3 +125,110 @@ def test_targets_that_leave_out_a_class_are_refused():
     model = RobustPropagation().fit(np.eye(4), [0, 1, 2, -1])
     with pytest.raises(ValueError, match="every class"):
         model.propagate(np.eye(4, 3) * [1, 0, 1])
+
+
+@pytest.mark.parametrize(
+    "extreme", [{"sigma": 1e-3}, {"sigma": 1e6}, {"leak": 1e-9}, {"leak": 1e6}]
+)
+def test_the_ends_of_each_range_work(extreme):
+    X, truth = make_blobs(200, centers=[[0, 0], [6, 0]], random_state=0)
+    assert np.mean(RobustPropagation(**extreme).fit_predict(X, few(truth, 8)) == truth) > 0.95
+
+
+@pytest.mark.parametrize("expert", ["graph", "forest", "kernel"])
+def test_each_expert_can_work_alone(expert):
+    X, truth = load_wine(return_X_y=True)
+    model = RobustPropagation(experts=(expert,), mixture=False).fit(X, few(truth, 8))
+    assert list(model.expert_weights_) == [expert, "prior"]
+    assert np.mean(model.transduction_ == truth) > 0.9
+
+
+def test_a_function_may_build_the_graph():
+    X, truth = load_wine(return_X_y=True)
+    same = 1.0 * (truth[:, None] == truth)
+    model = RobustPropagation(graph=lambda rows: same).fit(X, few(truth, 1))
+    np.testing.assert_array_equal(model.transduction_, truth)
+
+
+def test_fitted_rows_are_predicted_as_they_were_labelled():
+    X, truth = load_wine(return_X_y=True)
+    model = RobustPropagation().fit(X, few(truth, 3))
+    np.testing.assert_allclose(model.predict_proba(X), model.label_distributions_)
+
+
+def test_trust_decides_between_two_sources_of_labels():
+    X, truth = make_blobs(300, centers=[[0, 0], [8, 0]], random_state=0)
+    y, trust = np.full(300, -1), np.full(300, np.nan)
+    y[:8], trust[:8] = truth[:8], 10
+    y[8:28], trust[8:28] = 1 - truth[8:28], 0.1
+    model = RobustPropagation().fit(X, y, sample_weight=trust)
+    assert np.mean(model.transduction_ == truth) > 0.98
+    assert model.label_weights_[8:28].max() <= 0.01
+    assert np.mean(model.with_labels(y).transduction_ == truth) < 0.5
+    np.testing.assert_allclose(model.with_labels(y, trust).scores_, model.scores_)
+
+
+def test_a_weight_of_zero_removes_a_label_and_equal_weights_change_nothing():
+    X, truth = load_wine(return_X_y=True)
+    y = few(truth, 4)
+    kept = (y != 2) & (np.arange(len(y)) != np.flatnonzero(y == 0)[0])
+    weighted = RobustPropagation().fit(X, y, sample_weight=3.0 * kept)
+    removed = RobustPropagation().fit(X, np.where(kept, y, -1))
+    assert weighted.classes_.tolist() == [0, 1]
+    assert weighted.classes_.dtype == removed.classes_.dtype
+    np.testing.assert_allclose(weighted.scores_, removed.scores_)
+
+
+@pytest.mark.parametrize(
+    "weights", [[1, 1], [1, -1, 1, 1], [1, np.nan, 1, 1], [0, 0, 1, 1], "abcd"]
+)
+def test_bad_weights_are_refused(weights):
+    with pytest.raises(ValueError, match="sample_weight"):
+        RobustPropagation().fit(np.eye(4), [0, 1, -1, -1], sample_weight=weights)
+
+
+@pytest.fixture(scope="module")
+def network():
+    """Features and edges that each say little of the class."""
+    rng, truth = np.random.default_rng(0), np.arange(450) % 3
+    X = rng.normal(size=(450, 60)) + 1.4 * np.eye(3, 60)[truth]
+    chances = np.where(truth[:, None] == truth, 0.02, 0.002)
+    return X, truth, np.argwhere(np.triu(rng.random((450, 450)) < chances, 1))
+
+
+def test_edges_and_features_beat_either_alone(network):
+    X, truth, edges = network
+    y = few(truth, 10)
+    both = RobustPropagation().fit(X, y, edges=edges)
+    alone = RobustPropagation().fit_predict(X, y)
+    with pytest.warns(UserWarning, match="unreached"):
+        linked = RobustPropagation(graph="precomputed").fit_predict(edges, y)
+    scores = [np.mean(found == truth) for found in (both.transduction_, alone, linked)]
+    assert scores[0] > max(scores[1:]) + 0.03
+    restored = pickle.loads(pickle.dumps(both))
+    np.testing.assert_allclose(restored.with_labels(y).scores_, both.scores_)
+    assert restored.score(X + 0.01, truth) > 0.8
+
+
+def test_edges_may_come_in_any_form(network):
+    X, truth, edges = network
+    y, names = few(truth, 10), np.array([f"paper {row}" for row in range(450)])
+    expected = RobustPropagation().fit_predict(X, y, edges=edges)
+    frame = pd.DataFrame(X, index=names)
+    for rows, form in [
+        (X, nx.Graph(edges[::-1].tolist())),
+        (X, nx.to_scipy_sparse_array(nx.compose(nx.empty_graph(450), nx.Graph(edges.tolist())))),
+        (frame, nx.Graph(names[edges].tolist())),
+        (frame, names[edges]),
+        (frame, edges),
+    ]:
+        np.testing.assert_array_equal(
+            RobustPropagation().fit_predict(rows, y, edges=form), expected
+        )
+
+
+def test_bad_edges_are_refused():
+    with pytest.raises(ValueError, match="node 9"):
+        RobustPropagation().fit(np.eye(4), [0, 1, -1, -1], edges=[(0, 9)])
+    with pytest.raises(ValueError, match="beside features"):
+        RobustPropagation(graph="precomputed").fit(np.ones((4, 4)), [0, 1, -1, -1], edges=[(0, 1)])
