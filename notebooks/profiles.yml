@@ -1,7 +1,7 @@
 # The parameters that `make book PROFILE=...` passes to each notebook, as notebook: {name: value}.
 # Whatever is not set here keeps the value in the notebook's own parameters cell.
 quick:
-  robust-results: {n_trials: 3, ablation_trials: 3, ablate_large_sets: false}
+  robust-results: {recompute: false}
   sanfsp-faces: {n_trials: 3, max_classes: 6}
   sanfsp-objects: {n_trials: 3, max_classes: 6}
   sanfsp-ablation: {n_trials: 3, max_classes: 6}

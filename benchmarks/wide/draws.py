@@ -7,10 +7,12 @@ import numpy as np
 
 from sslkit.arrays import Floats, Ints
 from sslkit.datasets import choose_per_class, hide_labels, mislabel
+from sslkit.experiments.robust.summaries import WIDE_CLEAN
+from sslkit.experiments.robust.summaries import WIDE_EQUAL as EQUAL
+from sslkit.experiments.robust.summaries import WIDE_NOISY as NOISY
 
 N_TRIALS = 5
-RANDOM = {"3": 3, "10": 10, "50": 50, "20, a fifth wrong": 20}
-NOISY, EQUAL = "20, a fifth wrong", "5 of each"
+RANDOM = dict(zip([*WIDE_CLEAN, NOISY], (3, 10, 50, 20), strict=True))
 WRONG_SHARE = 0.2
 N_BINS = 10
 

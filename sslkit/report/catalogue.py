@@ -3,9 +3,12 @@
 from sslkit.experiments.study import Study
 from sslkit.report.glr_mcc import reproductions as glr_mcc
 from sslkit.report.reproduction import Options
+from sslkit.report.robust import reproductions as robust
 from sslkit.report.sanfsp import reproductions as sanfsp
 
-CATALOGUE = {entry.name: entry for study in (glr_mcc, sanfsp) for entry in study.REPRODUCTIONS}
+CATALOGUE = {
+    entry.name: entry for study in (glr_mcc, sanfsp, robust) for entry in study.REPRODUCTIONS
+}
 
 
 def claim_items() -> list[str]:

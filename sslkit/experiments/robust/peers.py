@@ -1,11 +1,11 @@
-"""The peers' recorded trials, which benchmarks/accuracy.py writes."""
+"""Records that the benchmarks write, since they need packages or data that the book lacks."""
 
 from dataclasses import replace
 
+from sslkit.experiments.harness import Results
 from sslkit.experiments.records import RECORDS, read_record
-from sslkit.experiments.runner import Results
 
-PEER_RECORDS = RECORDS / "peers"
+PEER_RECORDS, WIDE_RECORDS = RECORDS / "peers", RECORDS / "wide"
 DETECTOR = "cleanlab"
 
 
@@ -27,6 +27,12 @@ def peers_beside(ours: Results) -> Results:
                 f"The peers' record of {own.dataset} is of other data or another seed. "
                 "Renew it with: python -m benchmarks accuracy"
             )
-        origin = replace(origin, settings=origin.settings | {"n_trials": n_trials})
+        origin = replace(origin, settings=origin.settings | {"n_trials": n_trials}, read=True)
         parts.append(Results(trials[trials["trial"] < n_trials], (origin,)))
     return Results.join(parts)
+
+
+def wide_record(name: str) -> Results:
+    """What ``python -m benchmarks.wide NAME`` wrote: "peers", "ours", "confidence" or "active"."""
+    origin, trials = read_record(WIDE_RECORDS / f"wide-{name}.csv")
+    return Results(trials.drop(columns="dataset"), (replace(origin, read=True),))

@@ -1,20 +1,20 @@
 """RobustPropagation's experiments, by name."""
 
-from sslkit.experiments.robust.protocols import ablation_protocols, comparison_protocols
-from sslkit.report.reproduction import Reproduction
+from sslkit.experiments.robust import studies
+from sslkit.report.reproduction import Reproduction, on_each
 from sslkit.report.robust import figures, tables
 
 REPRODUCTIONS = (
     Reproduction(
         "robust-weights",
         "What RobustPropagation's label weights cost and win, on sixteen sets",
-        protocols=lambda options: comparison_protocols(),
+        on_each(studies.comparison_study, *studies.SETS),
         tabulate=tables.robustness_table,
     ),
     Reproduction(
         "robust-ablation",
         "RobustPropagation without each of its ingredients",
-        protocols=lambda options: ablation_protocols(),
+        on_each(studies.ablation_study, *studies.SMALL_ABLATION, *studies.LARGE_ABLATION),
         draw=figures.ablation,
     ),
 )
