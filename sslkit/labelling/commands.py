@@ -35,7 +35,18 @@ def add_commands(commands: Any) -> None:
     add("--seed", type=_at_least(0), default=0, help="of the folds and the forest (default: 0)")
     add("--n-jobs", type=int, default=-1, metavar="N", help="workers (default: every core)")
 
-    for command in [label]:
+    suggest = commands.add_parser(
+        "suggest",
+        help="list the rows of a file to label first or next",
+        description="List the rows whose labels would help most. The file needs no labels.",
+    )
+    suggest.set_defaults(run=_suggest)
+    add = suggest.add_argument
+    add("path", type=Path, metavar="PATH", help=PATH)
+    add("-n", type=_at_least(1), default=20, metavar="N", help="how many rows (default: 20)")
+    add("--out", default="", metavar="FILE", help="also write them to an .xlsx or .csv file")
+
+    for command in label, suggest:
         command.add_argument(
             "--overwrite", action="store_true", help="let a named file be replaced"
         )
@@ -100,11 +111,7 @@ def _in_flags(command: Any) -> Any:
                 warnings.showwarning = lambda message, *_: _progress(f"warning: {message}")
                 command(arguments)
         except (OSError, ValueError) as error:
-            print(f"sslkit: error: {as_flags(str(error))}", file=sys.stderr)
-            return 1
-        except KeyboardInterrupt:
-            print("sslkit: interrupted. Every file written so far is complete.", file=sys.stderr)
-            return 130
+            raise ValueError(as_flags(str(error))) from error
         return 0
 
     return run

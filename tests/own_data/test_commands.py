@@ -65,6 +65,21 @@ def test_texts_are_labelled_by_their_words():
     assert label("t.csv", "--label-column", "topic")["label"].tolist() == truth
 
 
+@pytest.mark.parametrize("labelled", [0, 1, 2])
+def test_suggest_lists_a_row_of_each_group_that_has_no_label(capsys, labelled):
+    group = np.repeat([0, 1, 2], 30)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 2)) + 30 * np.eye(3, 2)[group])
+    table = table.add_prefix("x").assign(id=[f"g{g}-{row}" for row, g in enumerate(group)])
+    if labelled:
+        table.loc[[0, 30][:labelled], "label"] = ["a", "b"][:labelled]
+    table.to_csv("t.csv", index=False)
+    assert main(["suggest", "t.csv", "-n", "3", "--out", "next.csv"]) == 0
+    ids = pd.read_csv("next.csv")["id"].tolist()
+    assert capsys.readouterr().out.split()[3::2] == ids
+    assert {f"g{g}" for g in range(labelled, 3)} <= {name[:2] for name in ids}
+    assert not {*ids} & {*["g0-0", "g1-30"][:labelled]}
+
+
 def test_an_ambiguous_file_gets_the_option_to_set_and_no_output(capsys):
     Path("t.csv").write_text("x;label\n1.200;a\n850;b\n")
     assert main(["label", "t.csv"]) == 1
@@ -89,7 +104,7 @@ def test_a_folder_that_cannot_be_written_fails_before_reading(capsys, monkeypatc
 
 
 def test_reading_a_table_loads_nothing_that_it_does_not_need():
-    code = "import sys, sslkit.labelling.commands, sslkit.labelling.results; print(*sys.modules)"
+    code = "import sys, sslkit.cli, sslkit.labelling.results; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "sslkit.labelling.data" in loaded
     assert not {"torch", "duckdb", "matplotlib", "cvxpy"} & set(loaded.split())
@@ -123,6 +138,21 @@ def test_edges_alone_label_nodes_that_only_they_name():
     Path("nodes.csv").write_text("member,label\n0,left\n9,right\n77,\n")
     written = label("nodes.csv", "--edges", "edges.csv", "--compare", "all").set_index("member")
     assert written["label"][[*"0123456789", "77"]].tolist() == ["left"] * 5 + ["right"] * 5 + [""]
+
+
+def test_suggest_takes_a_network_alone():
+    np.savetxt("edges.txt", PAIRS, fmt="%d")
+    Path("nodes.csv").write_text("id\n" + "".join(f"{node}\n" for node in range(10)))
+    assert main(["suggest", "nodes.csv", "--edges", "edges.txt", "-n", "2", "--out", "o.csv"]) == 0
+    assert sorted(pd.read_csv("o.csv")["id"] // 5) == [0, 1]
+
+
+def test_edges_decide_where_features_say_nothing():
+    rng, side = np.random.default_rng(0), np.arange(80) % 2
+    edges = np.argwhere((rng.random((80, 80)) < 0.15) & (side[:, None] == side))
+    y = np.where(np.arange(80) < 16, side, -1)
+    np.savez("n.npz", X=rng.normal(size=(80, 3)), y=y, edges=edges)
+    assert (label("n.npz", "--edges", "n.npz")["label"] == side.astype(str)).mean() > 0.95
 
 
 @pytest.mark.parametrize("first", [0, 1])
