@@ -67,7 +67,9 @@ def _text(path: Path, options: ReadOptions, contents: Contents) -> Rows:
 
     # A tie goes to the mark that is least likely to stand inside a value.
     marks = "\t;|," + " " * (path.suffix.lower() not in (".csv", ".tsv"))
-    contents.separator = options.delimiter or max(marks, key=agreement)
+    best = max(marks, key=agreement)
+    one_column = "," if path.suffix.lower() == ".csv" else "\t"
+    contents.separator = options.delimiter or (best if agreement(best) else one_column)
     # Tab-separated files are often written with no quoting, so a lone quotation mark is text.
     reader = split(text, contents.separator, strict=True)
     try:
