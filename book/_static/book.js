@@ -34,7 +34,7 @@
     });
   }
 
-  const SCROLLERS = "div.math, .picture, .pst-scrollable-table-container, div:has(> table)";
+  const SCROLLERS = "div.math, .picture, .output.text_html, div:has(> table)";
   const cues = new WeakMap();
 
   function cue(box) {

@@ -20,9 +20,17 @@
   }
 
   const byWords = Search._performSearch;
+
+  // Sphinx ranks a page that has each word above the section whose heading is the very phrase.
+  function headingsFirst(results, phrase) {
+    const heads = ([, title, anchor]) => anchor && title.split(" > ").pop().toLowerCase().includes(phrase);
+    return phrase.includes(" ") ? [...results.filter((r) => !heads(r)), ...results.filter(heads)] : results;
+  }
+
   Search._performSearch = (query, ...terms) => {
-    const ids = named(query.toLowerCase().trim());
-    if (!ids) return byWords(query, ...terms);
+    const phrase = query.toLowerCase().trim();
+    const ids = named(phrase);
+    if (!ids) return headingsFirst(byWords(query, ...terms), phrase);
     // Or the page would light up every "eq" that it holds.
     localStorage.removeItem("sphinx_highlight_terms");
     terms[2].clear();

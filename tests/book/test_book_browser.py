@@ -54,8 +54,10 @@ INSPECT = r"""async () => {
   const solved = h => [...h.parentElement.querySelectorAll(".sd-dropdown > summary")]
     .some(fold => fold.textContent.trim() === "Solution");
   return [
-    ...all("article :is(div, mjx-container)").filter(e => cut(e) && !cued(e))
+    ...all("article :is(div, div.math mjx-container)").filter(e => cut(e) && !cued(e))
       .filter(e => !e.closest(".highlight")).map(e => `cut off: ${e.textContent.slice(0, 60)}`),
+    ...all("span.math mjx-math").filter(e => e.offsetWidth > e.closest("span.math").offsetWidth + 2)
+      .map(e => `cut off: ${e.parentElement.textContent}`),
     ...all("mjx-labels").map(e => `number inside a display: ${e.closest("section")?.id}`),
     ...pictures.filter(i => !vectors.includes(i)).map(i => `not sharp: ${i.src}`),
     ...vectors.filter((_, at) => sizes[at] < (innerWidth < 768 ? 9.9 : 8))
@@ -110,6 +112,10 @@ def page(browser, request):
     page.close()
 
 
+def on(screen):
+    return pytest.mark.parametrize("page", [screen], indirect=True)
+
+
 @cache
 def parsed(file):
     return BeautifulSoup(file.read_text("utf-8"), "html.parser")
@@ -130,7 +136,7 @@ def dead_links(page, site, folder):
 
 
 def faults(page, site, folder, name):
-    """Everything wrong with one page. Requests to any other server are stopped, not sent."""
+    """Everything wrong with one page, on each screen. Requests to another server are stopped."""
     found = []
 
     def stop(route):
@@ -141,14 +147,19 @@ def faults(page, site, folder, name):
     page.on("pageerror", lambda error: found.append(f"script error: {error}"))
     page.on("response", lambda r: r.status < 400 or found.append(f"missing file: {r.url}"))
     page.goto(f"{site}{name}.html")
-    return page.evaluate(INSPECT) + list(dead_links(page, site, folder)) + found
+    for screen in SCREENS.values():
+        page.set_viewport_size(screen)
+        found += [fault for fault in page.evaluate(INSPECT) if fault not in found]
+    return list(dead_links(page, site, folder)) + found
 
 
+@on("desktop")
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_is_sound(page, site, name):
     assert faults(page, site, HTML, name) == []
 
 
+@on("desktop")
 def test_each_kind_of_fault_is_noticed(page, site, tmp_path):
     shutil.copytree(HTML / "_static" / "mathjax", tmp_path / "mathjax")
     (tmp_path / "bad.html").write_text(
@@ -212,7 +223,7 @@ def search(page, site, query):
     return [link.get_attribute("href") for link in page.locator("#search-results li > a").all()]
 
 
-@pytest.mark.parametrize("page", ["desktop"], indirect=True)
+@on("desktop")
 def test_search_reaches_an_item_by_its_number(page, site):
     for query, items in {
         "Eq. 13": ["glr-mcc-eq-13", "sanfsp-eq-13"],
@@ -262,9 +273,8 @@ def test_the_scorecard_leads_to_every_item_itself():
 
 @pytest.mark.parametrize("kind", ["sanfsp-eq-29", "glr-mcc-cell", "sanfsp-claim"])
 def test_a_link_lands_on_its_item_and_marks_it(page, site, kind):
-    visit(page, f"{site}book/scorecard.html")
-    link = page.locator(f".scorecard td:first-child a[href*='#{kind}']").last
-    visit(page, link.evaluate("link => link.href"))
+    *_, link = parsed(HTML / "book" / "scorecard.html").select(f".scorecard a[href*='#{kind}']")
+    visit(page, f"{site}book/{link['href']}")
     target = page.locator(":target")
     expect(target).to_be_in_viewport(ratio=0.98)
     expect(target).to_have_css("outline-style", "solid")
@@ -288,7 +298,7 @@ def test_a_figure_opens_larger(page, site):
     expect(larger).to_be_hidden()
 
 
-@pytest.mark.parametrize("page", ["phone"], indirect=True)
+@on("phone")
 def test_the_contents_drawer_closes_on_a_section(page, site):
     visit(page, f"{site}notebooks/cross-check.html")
     page.locator("button.secondary-toggle:visible").click()
@@ -298,16 +308,16 @@ def test_the_contents_drawer_closes_on_a_section(page, site):
     expect(page.get_by_role("heading", name="Exercise")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("page", ["phone"], indirect=True)
+@on("phone")
 @pytest.mark.parametrize(
-    ("name", "control"),
+    ("name", "control", "key"),
     [
-        ("glr-mcc-correntropy", "input[type=range]"),
-        ("sanfsp-feature-lines", "input[type=range]"),
-        ("glr-mcc-tables", "[aria-label=Reading] input"),
+        ("glr-mcc-correntropy", "input[type=range]", "Home"),
+        ("sanfsp-feature-lines", "input[type=range]", "End"),
+        ("glr-mcc-tables", "[aria-label=Reading] input", "ArrowRight"),
     ],
 )
-def test_an_explorer_responds_from_disk_and_loads_only_when_seen(page, name, control):
+def test_an_explorer_responds_from_disk_and_loads_only_when_seen(page, name, control, key):
     errors = []
     page.on("pageerror", errors.append)
     page.on("request", lambda r: r.url.startswith("http") and errors.append(r.url))
@@ -318,7 +328,7 @@ def test_an_explorer_responds_from_disk_and_loads_only_when_seen(page, name, con
     finding, canvas = explorer.locator(".finding"), explorer.locator(".canvas")
     expect(finding).not_to_be_empty(timeout=30_000)
     text, picture = finding.inner_text(), canvas.screenshot()
-    explorer.locator(control).first.press("ArrowRight")
+    explorer.locator(control).first.press(key)
     expect(finding).not_to_have_text(text)
     assert canvas.screenshot() != picture
     assert errors == []

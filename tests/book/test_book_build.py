@@ -48,6 +48,7 @@ plt.show()
 TABLE = """
 from types import SimpleNamespace
 from IPython.display import HTML
+from myst_nb import glue
 from sslkit.datasets import DatasetUnavailable
 from sslkit.report.provenance import figure_or_notice, provenance
 
@@ -58,6 +59,8 @@ def missing(name):
         unavailable=f"There is no {name}.",
     )
     return SimpleNamespace(origins=[origin])
+
+glue("share", 0.256, display=False)
 
 def no_faces():
     raise DatasetUnavailable("There are no faces.")
@@ -73,6 +76,8 @@ a[i](j) = b \tag{Y3}
 $$
 
 > **Theorem 1.** It is so.
+
+The share is {glue:text}`share:.0%`.
 
 :::{dropdown} Solution
 See [the front](../book/index.md).
@@ -189,6 +194,7 @@ def test_the_download_has_outputs_captions_and_plain_markdown(book):
     assert "Müller and Li (2001) state an identity, with a cell." in opening.source
     assert r"a[i](j) = b \tag{Y3}" in opening.source
     assert "<summary>Solution</summary>\n\nSee the front.\n" in opening.source
+    assert "The share is 26%." in opening.source
     assert "papermill glr-mcc-one.ipynb out.ipynb" in set_up.source
     assert injected.source == "# Parameters\nn = 5"
     assert "image/svg+xml" in rest[0].outputs[0].data and rest[1].source == "It is blank."

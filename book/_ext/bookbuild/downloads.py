@@ -38,13 +38,14 @@ def authors(entry: Entry) -> str:
 class PlainMarkdown:
     """Rewrites MyST as plain Markdown, and remembers the works that it cited."""
 
-    def __init__(self, works: dict[str, Entry]) -> None:
-        self.works = works
+    def __init__(self, works: dict[str, Entry], glued: dict[str, str]) -> None:
+        self.works, self.glued = works, glued
         self.cited: dict[str, Entry] = {}
 
     def __call__(self, myst: str) -> str:
         text = re.sub(r"^\([\w-]+\)=\n?", "", myst, flags=re.MULTILINE)
         text = re.sub(r"\{cite(?::(\w+))?\}`([^`]+)`", self._citation, text)
+        text = re.sub(r"\{glue(?::text)?\}`([^`:]+):?([^`]*)`", self._value, text)
         text = re.sub(r"\{[\w:]+\}`([^`]+?)\s*<[^`<]+>`", r"\1", text)
         text = re.sub(r"\{(?:ref|doc|class|func|meth|attr|mod)\}`~?([^`]+)`", r"`\1`", text)
         # The book's other pages do not come with the file.
@@ -68,6 +69,10 @@ class PlainMarkdown:
             return ", ".join(f"{who} ({year})" for who, year in named)
         return f"({'; '.join(f'{who}, {year}' for who, year in named)})"
 
+    def _value(self, role: re.Match[str]) -> str:
+        value = self.glued.get(role[1], role[0]).strip("'")
+        return format(float(value), role[2]) if role[2] and role[1] in self.glued else value
+
     @staticmethod
     def _directive(found: re.Match[str]) -> str:
         _, name, title, body = found.groups()
@@ -76,8 +81,18 @@ class PlainMarkdown:
         return f"**{title or name.capitalize()}.** {body}"
 
 
+def glued_values(run: Run) -> dict[str, str]:
+    """The text of each value that the run gave to ``myst_nb.glue``."""
+    return {
+        scrap["name"]: output["data"].get(f"{scrap['mime_prefix']}text/plain", "")
+        for outputs in run.outputs
+        for output in outputs
+        if (scrap := output.get("metadata", {}).get("scrapbook"))
+    }
+
+
 def portable(path: Path, run: Run, profile: str, works: dict[str, Entry]) -> Any:
-    notebook, rewrite = with_outputs(path, run), PlainMarkdown(works)
+    notebook, rewrite = with_outputs(path, run), PlainMarkdown(works, glued_values(run))
     new = nbformat.v4
     cells = []
     for cell in notebook.cells:

@@ -11,7 +11,6 @@ from sslkit.report.explorers.explorer import Control, Explorer, State
 from sslkit.report.plots import panels
 
 N_IMAGES = 200
-MOST_LINES = 12
 PANELS = ("Endpoint a", "Projection", "Endpoint b", "The image", "Lines so far", "All its lines")
 
 
@@ -65,5 +64,5 @@ def explore_face(row: int = 0) -> Explorer:
         figure.supxlabel(f"The images are {about}.".replace(", which", ",\nwhich"), fontsize=9)
         return figure
 
-    lines = [str(line + 1) for line in range(min(len(shares), MOST_LINES))]
+    lines = [str(line + 1) for line in range(len(shares))]
     return Explorer("face", [Control("Line", lines, slider=True)], state, draw)
