@@ -2,11 +2,13 @@
 
     python -m benchmarks.labelling accuracy|timings [ROUTE ...]
 
-It needs sslkit[embed], and in SSLKIT_DATA/wide the files that data/README.md lists.
+It needs sslkit[embed], and in SSLKIT_DATA/wide credit.csv (UCI German credit), agnews-test.csv,
+cifar10-photos.tar.gz (a folder a class, under test/) and cora.npz (X, y, edges and test).
 """
 
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -155,6 +157,17 @@ def timings(folder):
                 row["cached"] = command_seconds(folder, arguments)
             print(row, flush=True)
             yield row
+        if make is network:
+            yield {"route": "Network, the fit alone", "rows": usual, "seconds": cora_seconds()}
+
+
+def cora_seconds():
+    """This process's first fit, which includes loading the kernels."""
+    data = read_own_data(WIDE / "cora.npz", ReadOptions(edges=str(WIDE / "cora.npz")))
+    given = np.where(np.arange(len(data.y)) < CORA_LABELS, data.y, -1)
+    start = time.perf_counter()
+    RobustPropagation().fit(data.X, given, edges=data.edges)
+    return time.perf_counter() - start
 
 
 def command_seconds(folder, arguments):
@@ -178,9 +191,10 @@ def main():
     path = RECORD / f"labelling-{sys.argv[1]}.csv"
     if path.exists():
         rows = pd.concat([pd.read_csv(path, skiprows=1).query("route not in @rows.route"), rows])
-    machine = json.loads((RECORD / "machine.json").read_text())["processor"]
+    machine = platform.machine()
     label = {"command": f"python -m benchmarks.labelling {sys.argv[1]}", "processor": machine}
     label |= {"cores": os.cpu_count(), "versions": {name: version(name) for name in PACKAGES}}
+    RECORD.mkdir(exist_ok=True)
     path.write_text(f"# {json.dumps(label)}\n{rows.round(2).to_csv(index=False)}")
 
 

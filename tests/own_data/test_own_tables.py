@@ -87,7 +87,9 @@ def test_a_table_as_people_save_it_gives_the_clean_result(read, content):
 
 
 @pytest.mark.parametrize("column", [4, "4", -1])
-@pytest.mark.parametrize("content", [BODY, CLEAN, "0,1,2,3\n" + BODY, EUROPEAN.split("\n", 1)[1]])
+@pytest.mark.parametrize(
+    "content", [BODY, "Harvest,,,\n" + BODY, CLEAN, "0,1,2,3\n" + BODY, EUROPEAN.split("\n", 1)[1]]
+)
 def test_a_column_goes_by_its_number_with_or_without_a_header(read, content, column):
     if content.startswith("0,") and column != -1:
         column = 3  # pandas names its columns from 0, and a name comes first

@@ -80,7 +80,9 @@ def _start(rows: dict[int, list[str]], options: ReadOptions) -> tuple[int, bool]
     ]
     if _is_header(head[first], below):
         return first, True
-    return next(number for number, row in head.items() if len(row) == len(head[first])), False
+    # Without a header, a sparse row is data, unless it is one cell in the corner of a wider table.
+    full = (number for number, row in head.items() if len(row) == len(head[first]))
+    return next((n for n in full if len(head[n]) < 3 or any(head[n][1:])), first), False
 
 
 def _is_header(row: list[str], below: Rows) -> bool:
