@@ -90,7 +90,10 @@ TARGETS = [
         for method, times in (("GLR", 2), (ROBUST, 1))
     ),
     Speedup("1,000,000 rows", "GLR", "faiss and PyAMG", 2),
-    *(Speedup(work, "sslkit", "0.2.0", 2) for work in ("Eq. 5, Yale B", "Eq. 5, PIE by a sample")),
+    *(
+        Speedup(work, "sslkit", "0.2.0", 2)
+        for work in ("Eq. 5, Yale B", "Eq. 5, PIE", "Eq. 5, PIE by a sample")
+    ),
     *(Ceiling(work, "sslkit", "gap", 1e-6) for work in ("Eq. 5, Yale B", "Eq. 5, PIE")),
     *(Ceiling("20,000 documents", method, "gigabytes", 1.5) for method in ("GLR", ROBUST)),
     Ceiling("1,000,000 rows", "GLR", "gigabytes", 4),
