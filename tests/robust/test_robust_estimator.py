@@ -232,3 +232,8 @@ def test_bad_edges_are_refused():
         RobustPropagation().fit(np.eye(4), [0, 1, -1, -1], edges=[(0, 9)])
     with pytest.raises(ValueError, match="beside features"):
         RobustPropagation(graph="precomputed").fit(np.ones((4, 4)), [0, 1, -1, -1], edges=[(0, 1)])
+
+
+def test_a_network_may_have_no_edges():
+    X, truth = load_wine(return_X_y=True)
+    assert np.mean(RobustPropagation().fit_predict(X, few(truth, 5), edges=[]) == truth) > 0.9

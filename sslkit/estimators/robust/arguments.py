@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import is_numeric_dtype
+from scipy.sparse import csr_array
 
 from sslkit.arrays import Floats, Mask, Sparse
 from sslkit.estimators.networks import is_networkx, read_network
@@ -55,6 +56,8 @@ def read_edges(edges: Any, X: Any, n_rows: int) -> Sparse:
             if all(node in candidates for node in edges):
                 return symmetrise(read_network(edges, candidates))
         return symmetrise(read_network(edges, n_rows))
+    if isinstance(edges, list | tuple) and not edges:
+        return csr_array((n_rows, n_rows))
     if not is_numeric_dtype(names) and np.asarray(edges).dtype.kind in "iuf":
         names = pd.RangeIndex(n_rows)
     return symmetrise(read_network(edges, names))

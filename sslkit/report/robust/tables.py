@@ -45,7 +45,7 @@ def wide_error_table(errors: pd.DataFrame) -> Table:
     """Mean error on the random draws, by part and kind of set."""
     errors = errors.drop(WIDE_EQUAL, level="labelled")
     errors = errors.assign(best=summaries.against_the_best(errors)["best"])
-    rows = []
+    rows, verdicts = [], []
     for part in PARTS:
         cells = errors.loc[[part]]
         is_table = cells.index.get_level_values("kind") == "table"
@@ -56,10 +56,12 @@ def wide_error_table(errors: pd.DataFrame) -> Table:
         ]:
             means, count = own.mean(), own.index.get_level_values("set").nunique()
             ratio = means[OURS] / means["best"]
-            verdict = f" (aim {aim:g}: {_met(ratio <= aim)})" if aim and part == PARTS[0] else ""
+            if aim and part == PARTS[0]:
+                verdicts.append(f"at most {aim:g} on {name} ({_met(ratio <= aim)})")
             shown = [f"{means[method]:.1f}" for method in (OURS, "best", *WIDE_PEERS)]
-            rows.append([f"{part}: {name} ({count})", f"{ratio:.3f}{verdict}", *shown])
-    return Table(["Sets", "Ratio", "Ours", "Best baseline", *WIDE_PEERS], rows)
+            rows.append([f"{part}: {name} ({count})", f"{ratio:.3f}", *shown])
+    note = f"The aims for the held-out ratio were {' and '.join(verdicts)}."
+    return Table(["Sets", "Ratio", "Ours", "Best baseline", *WIDE_PEERS], rows, note)
 
 
 def wide_case_table(errors: pd.DataFrame) -> Table:
@@ -118,6 +120,8 @@ def active_table(trials: pd.DataFrame) -> Table:
     for count in errors["suggest_rows"]:
         ours, twice = errors["suggest_rows", count], errors["random", 2 * int(count)]
         means = [f"{each.mean():.1f}" for each in (ours, errors["random", count], twice)]
-        verdict = f"{_interval(ours - twice, unit='set')}: {_met(ours.mean() <= twice.mean())}"
+        mean, half = summaries.mean_and_interval(ours - twice, unit="set")
+        outcome = "level, within the noise" if -half < mean <= 0 else _met(mean <= 0)
+        verdict = f"{with_interval(mean, half)}: {outcome}"
         rows.append([str(count), *means, verdict])
     return Table(["Labels a class", "suggest_rows", "Random", "Twice as many", "Difference"], rows)
