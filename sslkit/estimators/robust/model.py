@@ -29,7 +29,7 @@ from sslkit.estimators.robust.trust import Familiarity, hedged, label_weights
 from sslkit.parallel import row_blocks, spread_rows
 
 # The unlabelled rows that the mixture and the descriptors see: this many, or so many a class.
-SAMPLE_ROWS, SAMPLE_ROWS_PER_CLASS = 3_000, 50
+SAMPLE_ROWS, SAMPLE_ROWS_PER_CLASS, SAMPLE_SCORES = 3_000, 50, 10_000_000
 DESCRIBED_ROWS, STACKED_LABELS = 250, 2_000
 # The mixture's held-out opinions are optimistic until there are about this many labels a class.
 HONEST_LABELS = 40
@@ -199,7 +199,8 @@ def pooled(stage: str, current: Round, labels: Labels, learned: Floats | None = 
 
 def _sample(n_rows: int, labels: Labels) -> Ints:
     unlabelled = np.delete(np.arange(n_rows), labels.rows)
-    most = max(SAMPLE_ROWS, SAMPLE_ROWS_PER_CLASS * len(labels.masses))
+    n_classes = len(labels.masses)
+    most = max(SAMPLE_ROWS, min(SAMPLE_ROWS_PER_CLASS * n_classes, SAMPLE_SCORES // n_classes))
     if len(unlabelled) <= most:
         return unlabelled
     return np.sort(np.random.default_rng(0).choice(unlabelled, most, replace=False))
