@@ -82,6 +82,7 @@ def _coarsened(matrix: SplitMatrix) -> tuple[Prolongation, SplitMatrix]:
     aggregate, pull, degree = np.arange(n, dtype=np.int32), np.zeros(n), np.zeros(n)
     distances, size = _algebraic_distances(matrix), np.ones_like(aggregate)
     _aggregate(*narrow_structure(links), links.data, distances, aggregate, size, pull, degree)
+    del distances  # Makes room for the products below.
     # A row that its diagonal holds in place, as a firm label's is, must not hold its aggregate too.
     share = np.minimum(degree / diagonal, 1.0)
     # Rows with no links need no aggregate, and would never get fewer: they all go in the first.
