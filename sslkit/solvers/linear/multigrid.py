@@ -111,9 +111,9 @@ class Level:
 class Multigrid:
     """A hierarchy of matrices. Tables given to it have their rows in the ``finest`` one's order."""
 
-    def __init__(self, matrix: SplitMatrix) -> None:
+    def __init__(self, matrix: SplitMatrix, may_adopt: bool = True) -> None:
         prolongations, coarsest = coarsen(matrix)
-        self._first, self._factor = matrix, lapack.dpotrf(coarsest)[0]
+        self._first, self._factor = matrix if may_adopt else None, lapack.dpotrf(coarsest)[0]
         self._levels: list[Level] = []
         position: Ints = np.arange(len(coarsest), dtype=np.uint32)
         while prolongations:
@@ -130,6 +130,8 @@ class Multigrid:
 
         The first matrix is not copied, and must not have changed, even in the order of its entries.
         """
+        if self._first is None:
+            return False
         new, first = matrix.links, self._first.links
         suits = (
             np.array_equal(new.indptr, first.indptr)

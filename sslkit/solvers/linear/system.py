@@ -152,7 +152,7 @@ class LinearSystem:
 
     @cached_property
     def _multigrid(self) -> Multigrid:
-        return Multigrid(SplitMatrix.of(self.matrix))
+        return Multigrid(SplitMatrix.of(self.matrix), may_adopt=False)
 
 
 def _multigrid_cg(
