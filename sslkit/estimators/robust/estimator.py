@@ -260,7 +260,8 @@ class RobustPropagation(GraphClassifier):
         problem = Problem(
             self._graph,
             self._cached(
-                ("pagerank", self.leak_), lambda: PageRank(self._graph, self.leak_, self.verbose)
+                ("pagerank", self.leak_),
+                lambda: PageRank(self._graph, self.leak_, self.n_jobs, self.verbose),
             ),
             self._features,
             first,

@@ -33,7 +33,9 @@ FAINT_SCORE = 1e-3
 class PageRank:
     """The Green's function G = τ (L + τD)⁻¹ of symmetric weights that are scaled to sum to 1."""
 
-    def __init__(self, graph: Sparse, leak: float, verbose: int = 0) -> None:
+    def __init__(
+        self, graph: Sparse, leak: float, n_jobs: int | None = None, verbose: int = 0
+    ) -> None:
         degrees = graph.sum(axis=1)
         unit = degrees.mean() or 1.0
         degrees = np.where(degrees > 0, degrees / unit, 1.0)
@@ -42,7 +44,7 @@ class PageRank:
         exact = len(degrees) <= EXACT_ROWS
         self._tolerance = None if exact else min(TOLERANCE, TOLERANCE_PER_LEAK * leak)
         matrix = csr_array(diags_array((1 + leak) * degrees) - graph / unit)
-        self._system = LinearSystem(matrix, symmetric=True, verbose=verbose)
+        self._system = LinearSystem(matrix, symmetric=True, n_jobs=n_jobs, verbose=verbose)
 
     def __call__(self, sources: Floats) -> Floats:
         """G times ``sources``, of shape (n, c)."""
