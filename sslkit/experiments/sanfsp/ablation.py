@@ -92,7 +92,7 @@ def ablation_study(data: str | Dataset) -> Study:
     readings = []
     for name, method in SANFSP.items():
         recoded = [method.variant(coding, **params) for coding, params in CODINGS.items()]
-        matrices: tuple[Method, ...] = MATRICES if name == STRICT else ()
+        matrices: tuple[Method, ...] = MATRICES[:1] if name == STRICT else MATRICES[1:]
         readings.append(Reading(name, Diagnosis(), (*matrices, *recoded)))
     return study_on("ablation", data, (*readings, Reading(OURS, Diagnosis(), CHANGES)))
 
