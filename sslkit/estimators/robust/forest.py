@@ -60,8 +60,8 @@ class Forest(NamedTuple):
             whole, real = np.zeros((3, size), np.int32), np.zeros((2, size))
             tree = Tree(whole[0], real[0], whole[1], whole[2], real[1])
             spans, order = np.empty((2, size), np.int32), np.arange(len(columns))
-            data = columns, labels.classes, labels.weights, rows
-            _grow(*data, n_candidates, number + 1, spans, order, np.zeros((2, n_classes)), *tree)
+            masses, y, weights = np.zeros((2, n_classes)), labels.classes, labels.weights
+            _grow(columns, y, weights, rows, n_candidates, number + 1, spans, order, masses, *tree)
             trees.append(tree)
         return cls(trees, folds, n_classes)
 
