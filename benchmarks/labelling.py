@@ -2,6 +2,8 @@
 
     python -m benchmarks.labelling accuracy|timings [ROUTE ...]
 
+On a busy machine, CLOCK=processor records processor time in place of elapsed time.
+
 It needs sslkit[embed], and in SSLKIT_DATA/wide credit.csv (UCI German credit), agnews-test.csv,
 cifar10-photos.tar.gz (a folder a class, under test/) and cora.npz (X, y, edges and test).
 """
@@ -32,7 +34,12 @@ RECORD = Path(__file__).parent / "record"
 WIDE = Path(os.environ.get("SSLKIT_DATA", "."), "wide")
 LABELS_A_CLASS, DRAWS = 20, 10
 CORA_LABELS = 140
+CLOCK = os.environ.get("CLOCK", "elapsed")
 PACKAGES = ("sslkit", "numpy", "scikit-learn", "torch", "transformers", "sentence-transformers")
+
+
+def now():
+    return sum(os.times()[:4]) if CLOCK == "processor" else time.perf_counter()
 
 
 def keep_some(truth, seed):
@@ -156,24 +163,25 @@ def timings(folder):
             if model == "auto":
                 row["cached"] = command_seconds(folder, arguments)
             print(row, flush=True)
-            yield row
+            yield row | {"clock": CLOCK}
         if make is network:
-            yield {"route": "Network, the fit alone", "rows": usual, "seconds": cora_seconds()}
+            fit = {"route": "Network, the fit alone", "rows": usual, "seconds": cora_seconds()}
+            yield fit | {"clock": CLOCK}
 
 
 def cora_seconds():
     """This process's first fit, which includes loading the kernels."""
     data = read_own_data(WIDE / "cora.npz", ReadOptions(edges=str(WIDE / "cora.npz")))
     given = np.where(np.arange(len(data.y)) < CORA_LABELS, data.y, -1)
-    start = time.perf_counter()
+    start = now()
     RobustPropagation().fit(data.X, given, edges=data.edges)
-    return time.perf_counter() - start
+    return now() - start
 
 
 def command_seconds(folder, arguments):
     command = [sys.executable, "-c", "from sslkit.cli import main; raise SystemExit(main())"]
     environment = os.environ | {"SSLKIT_CACHE": str(folder / "cache")}
-    start = time.perf_counter()
+    start = now()
     subprocess.run(
         [*command, "label", *arguments],
         cwd=folder,
@@ -181,7 +189,7 @@ def command_seconds(folder, arguments):
         check=True,
         capture_output=True,
     )
-    return time.perf_counter() - start
+    return now() - start
 
 
 def main():

@@ -14,6 +14,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.validation import has_fit_parameter
+from threadpoolctl import threadpool_limits
 
 import sslkit
 from sslkit.arrays import Ints
@@ -142,7 +143,9 @@ def compare_methods(
 def _fit(estimator: Any, X: Any, given: Ints, edges: Any) -> Any:
     if edges is not None and has_fit_parameter(estimator, "edges"):
         return clone(estimator).fit(X, given, edges=edges)
-    return fit_any(estimator, X, given)
+    # L-BFGS alternates between NumPy's and SciPy's BLAS, whose idle threads fight for cores.
+    with threadpool_limits(1 if isinstance(estimator, LogisticRegression) else None, "blas"):
+        return fit_any(estimator, X, given)
 
 
 def _recover(model: Any, X: Any, y: Ints, rows: Ints, edges: Any) -> tuple[Ints, Any]:
