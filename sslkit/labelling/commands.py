@@ -144,7 +144,7 @@ def _label(arguments: argparse.Namespace) -> None:
     if arguments.report:
         from sslkit.labelling.page import report_page
 
-        page = report_page(sources[0].resolve().name, data, result, arguments.n_doubtful)
+        page = report_page(sources[0].resolve().name, data, result, arguments.n_doubtful, as_flags)
         print(f"Wrote the report to {report.write(lambda path: path.write_text(page, 'utf-8'))}")
 
 

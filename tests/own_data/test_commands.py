@@ -53,6 +53,7 @@ def test_every_row_is_written_and_the_report_keeps_text_as_text():
     ]
     page = Path("report.html").read_text(encoding="utf-8")
     assert page.count("data:image/png") == page.count("<img") == 3
+    assert "(see --keep-columns)" in page
     assert "<script" not in page and "<b>" not in page and "&lt;script&gt;" in page
 
 
@@ -75,7 +76,9 @@ def test_suggest_lists_a_row_of_each_group_that_has_no_label(capsys, labelled):
     table.to_csv("t.csv", index=False)
     assert main(["suggest", "t.csv", "-n", "3", "--out", "next.csv"]) == 0
     ids = pd.read_csv("next.csv")["id"].tolist()
-    assert capsys.readouterr().out.split()[3::2] == ids
+    printed, notes = capsys.readouterr()
+    assert printed.split()[3::2] == ids
+    assert ("see --label-column" in notes) == (labelled == 0)
     assert {f"g{g}" for g in range(labelled, 3)} <= {name[:2] for name in ids}
     assert not {*ids} & {*["g0-0", "g1-30"][:labelled]}
 
@@ -122,6 +125,17 @@ PAIRS = [(a, b) for a in range(10) for b in range(a) if a // 5 == b // 5] + [(4,
         ("", "n{}\tn{}\n"),
         ("# a comment on this network\n", "n{} n{} {{}}\n"),
         ("", "n{0},n{1}\nn{1},n{0}\n"),
+        ("Friendships,,\n,,\nsource,target,weight\n,,-\n", "n{},n{},1\n"),
+        ("Ends,,Values\nfrom,to,weight\n", "n{},n{},1\n"),
+        ("sep=;\nciting;cited\n", "n{};n{}\n"),
+        ("```csv\nsource,target\n", "n{},n{}\n"),
+        ("weight,target,source\n", "1,n{},n{}\n"),
+        ("Id,Source,Type,Target\n", "7,n{},Directed,n{}\n"),
+        (",citing,cited\n", "{0}{1},n{0},n{1}\n"),
+        (",0,1\n", "{0}{1},n{0},n{1}\n"),
+        ('"from" "to"\n', '"{0}{1}" "n{0}" "n{1}"\n'),
+        ("source,target,weight\n", "n{},n{},\n"),
+        ("", ",,n{},n{}\n"),
     ],
 )
 def test_an_edge_list_is_matched_by_id(head, line):
@@ -131,6 +145,47 @@ def test_an_edge_list_is_matched_by_id(head, line):
     expected = np.zeros((10, 10))
     expected[tuple(np.transpose(PAIRS))] = 1
     np.testing.assert_array_equal(edges.toarray(), expected + expected.T)
+
+
+@pytest.mark.parametrize(
+    "edges",
+    [
+        "source,target,weight\n31,7,2.5\n7,120,1\nTotal,,3.5\n",
+        "31 7 {'weight': 2.5}\n7 120 {'weight': 1}\n",
+        "31.0,7.0,2.5\n7.0,120.0,1.0\n",
+        "3.100e+01 7.000e+00 2.500e+00\n7.000e+00 1.200e+02 1.000e+00\n",
+        "from;to;weight\n31;7;2,5\nfrom;to;weight\n7;120;1\n",
+    ],
+)
+def test_weighted_edges_are_matched_to_a_first_column_of_whole_numbers(edges):
+    Path("nodes.csv").write_text("paper,x,label\n31,0.5,a\n7,1.5,\n120,4,b\n")
+    Path("edges.txt").write_text(edges)
+    data = read_own_data("nodes.csv", ReadOptions(edges="edges.txt"))
+    assert data.edges.toarray().tolist() == [[0, 2.5, 0], [2.5, 0, 1], [0, 1, 0]]
+    assert data.feature_names == ["x"] and "weighted" in data.describe()
+
+
+def test_a_first_column_of_whole_numbers_may_be_kept_as_a_feature():
+    Path("nodes.csv").write_text("mass,x,label\n31,0.5,a\n7,1.5,\n120,4,b\n")
+    Path("edges.txt").write_text("0 1\n1 2\n")
+    with pytest.raises(ValueError, match="keep_columns"):
+        read_own_data("nodes.csv", ReadOptions(edges="edges.txt"))
+    data = read_own_data("nodes.csv", ReadOptions(edges="edges.txt", keep_columns="mass"))
+    assert data.feature_names == ["mass", "x"] and data.edges.nnz == 4
+
+
+def test_an_array_of_names_keeps_their_spelling():
+    names = ["v1.0.2", "v1.2", "10.05"]
+    np.savez("n.npz", X=[[0.5], [3], [1]], y=[0, 1, -1], id=names, edges=[names[::2]])
+    edges = read_own_data("n.npz", ReadOptions(edges="n.npz", id_column="id")).edges
+    assert np.argwhere(edges.toarray()).tolist() == [[0, 2], [2, 0]]
+
+
+def test_a_node_that_may_be_misspelt_is_named():
+    Path("nodes.csv").write_text("name,label\nAnn,p\nBo,q\n")
+    Path("edges.csv").write_text("from,to\nAnn,Cy\nCy,Bo\nann,Bo\n")
+    notes = read_own_data("nodes.csv", ReadOptions(edges="edges.csv")).describe()
+    assert "only the edges name: 2." in notes and "(check the spelling): 'ann'." in notes
 
 
 def test_edges_alone_label_nodes_that_only_they_name():
@@ -169,6 +224,12 @@ def test_without_ids_nodes_are_positions(first):
         ("id,x,label\na,1,p\nb,2.5,q\n", "a,b,-1\n", "negative"),
         ("id,x,label\na,1,p\nb,2.5,q\nb,3,\n", "a,b\n", "repeats 'b'"),
         ("id,x,label\na,1,p\nb,2.5,q\n", "a,b\na\n", "Row 2"),
+        ("id,label\na,p\nb,q\n", "from,to,weight\na,b,2\nb,c,\n", "Row 3 .* weight ''"),
+        ("id,label\na,p\nb,q\n", "from,to,weight\na,b,2\nb,c,n/a\n", "Row 3 .* weight 'n/a'"),
+        ("id,label\na,p\nb,q\n", "from,to,weight\na,b,2\nb,c,1,5\n", "Row 3 .* too many"),
+        ("id,label\na,p\nb,q\n", "source,weight\na,2\nb,3\n", "no edges"),
+        ("id,label\na,p\nb,q\n", "source,target\n", "no edges"),
+        ("id,label\na,p\nb,q\n", "", "no edges"),
         ("x,label\n1,p\n2.5,q\n4,\n", "1,2\n", "from 0 or from 1"),
     ],
 )

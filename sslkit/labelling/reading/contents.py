@@ -39,6 +39,11 @@ def folded(name: object) -> str:
     return unicodedata.normalize("NFKC", tidy(str(name))).casefold()
 
 
+def loosely(name: object) -> str:
+    """One spelling for names that also differ by a closing full stop."""
+    return folded(name).rstrip(".")
+
+
 def quoted(names: Sequence[object], most: int = 12) -> str:
     """List names for a message, cutting a long list short."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""

@@ -1,5 +1,8 @@
 """Read a list of edges, and match its ends to the rows of a file."""
 
+import re
+from collections import Counter
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -7,100 +10,177 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from sslkit.arrays import Sparse
+from sslkit.arrays import Floats, Sparse
 from sslkit.labelling.reading.arrays import ARRAY_FILES, load_arrays
-from sslkit.labelling.reading.cells import read_cells
-from sslkit.labelling.reading.contents import Contents, folded, quoted, tidy
+from sslkit.labelling.reading.cells import HEAD, read_cells
+from sslkit.labelling.reading.contents import Contents, folded, loosely, quoted, tidy
+from sslkit.labelling.reading.layout import TOTAL, UNNAMED, numbered
 from sslkit.labelling.reading.options import ReadOptions
-from sslkit.labelling.reading.values import NUMERIC, typed
+from sslkit.labelling.reading.values import NUMERIC, each_distinct, typed
 
-END_NAMES = {"source", "target", "from", "to", "src", "dst", "u", "v", "node1", "node2"}
+END_NAME = re.compile(r"(source|target|from|to|src|dst)([ _]?(id|node))?|u|v|node[ _]?[12]")
 WEIGHT_NAMES = ("weight", "weights", "w", "value", "strength", "count")
+# How pandas and numpy.savetxt write a whole number that is stored as a float.
+FLOAT = re.compile(r"[0-9]+\.0+|[0-9]\.[0-9]+e\+[01][0-9]")
 
 
 def read_edges(path: Path, options: ReadOptions, contents: Contents) -> Sparse:
     """Symmetric weights between the rows. Without features, nodes that have no row gain one."""
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {path.absolute()}. Set edges.")
-    n_rows = len(contents.labels)
-    ids = [name for name in contents.keys if name != "row"]
+    ids = {name: [*map(_node, keys)] for name, keys in contents.keys.items() if name != "row"}
     if path.suffix.lower() in ARRAY_FILES:
-        edges: Any = load_arrays(path).get("edges")
-        if np.ndim(edges) != 2 or 2 not in edges.shape or sparse.issparse(edges):
+        pairs: Any = load_arrays(path).get("edges")
+        if np.ndim(pairs) != 2 or 2 not in pairs.shape or sparse.issparse(pairs):
             raise ValueError(f"{path.name} needs an array 'edges', with a pair of nodes a row.")
-        pairs = pd.DataFrame(edges if edges.shape[1] == 2 else edges.T).astype(str).to_numpy()
-        ends, weights = np.char.replace(pairs.astype(str), ".0", ""), np.ones(len(pairs))
-        first = 0 if path.suffix.lower() == ".npz" else 1
+        ends = (pairs if pairs.shape[1] == 2 else pairs.T).astype(str)
+        weights = np.ones(len(ends))
     else:
-        known = {tidy(str(key)) for name in ids for key in contents.keys[name]}
-        (ends, weights), first = _listed(path, options, known, contents), None
-    nodes, codes = np.unique(ends, return_inverse=True)
+        ends, weights = _listed(path, options, set().union(*ids.values()), contents)
+    codes, nodes = pd.factorize(each_distinct(pd.Series(ends.ravel()), _node), sort=True)
     if ids:
-        best = max(ids, key=lambda name: pd.Index(nodes).isin(contents.keys[name]).sum())
-        index = pd.Index([*map(tidy, contents.keys[best])])
-        if not index.is_unique:
-            twice = quoted([*index[index.duplicated()]])
-            raise ValueError(f"Edges need one row for each id, and {best!r} repeats {twice}.")
-        places = index.get_indexer(pd.Index(nodes))
-        new = nodes[places < 0].tolist()
-        if new and (np.shape(contents.features)[-1] or len(new) == len(nodes)):
-            raise ValueError(f"{path.name} names nodes that are not in {best!r}: {quoted(new)}.")
-        places[places < 0] = n_rows + np.arange(len(new))
-        for name, keys in contents.keys.items():
-            keys += new if name == best else [None] * len(new)
-        contents.labels += [""] * len(new)
-        matched = f"by {best!r}"
+        places, matched = _places_by_id(nodes, ids, contents, path)
     else:
-        places, matched = _positions(nodes, n_rows, first, path)
-    source, target = places[codes.reshape(-1, 2)].T
+        places, matched = _positions(nodes, len(contents.labels), path)
+    low, high = np.sort(places[codes.reshape(-1, 2)]).T
     # An edge that is listed twice, or in both directions, counts once, with its largest weight.
-    edges = (
-        pd.Series(weights).groupby([np.minimum(source, target), np.maximum(source, target)]).max()
-    )
-    low, high = (edges.index.get_level_values(level).to_numpy() for level in (0, 1))
+    edges = pd.Series(weights * (low != high)).groupby([low, high]).max()
     size = len(contents.labels)
-    upper = sparse.csr_array((edges.to_numpy() * (low != high), (low, high)), shape=(size, size))
+    upper = sparse.csr_array((edges.to_numpy(), edges.index.to_frame().to_numpy().T), (size, size))
     upper.eliminate_zeros()
-    contents.notes.append(f"Edges: {upper.nnz:,}, undirected, matched to the rows {matched}.")
+    kind = "undirected" if (weights == 1).all() else "undirected and weighted"
+    contents.notes.append(f"Edges: {upper.nnz:,}, {kind}, matched to the rows {matched}.")
     return sparse.csr_array(upper + upper.T)
+
+
+def _node(name: str) -> str:
+    name = tidy(name)
+    return str(float(name)).removesuffix(".0") if FLOAT.fullmatch(name) else name
 
 
 def _listed(path: Path, options: ReadOptions, known: set[str], contents: Contents) -> Any:
     """The ends and weights in a table of edges, with or without a header."""
     form, plain = Contents(), ReadOptions(encoding=options.encoding, decimal=options.decimal)
-    cells = ([tidy(cell) for cell in row] for row in read_cells(path, plain, form))
-    rows = {n: row for n, row in enumerate(cells, 1) if any(row)}
-    rows = {n: r for n, r in rows.items() if r[0] in known or not r[0].startswith(("#", "%"))}
-    if short := [number for number, row in rows.items() if len(row) < 2 or not all(row[:2])]:
+    rows = {
+        number: row
+        for number, row in enumerate(read_cells(path, plain, form), 1)
+        if "".join(row).strip() and (row[0] in known or not row[0].startswith(("#", "%", "```")))
+    }
+    columns = dict(enumerate(zip_longest(*rows.values(), fillvalue="")))
+    table = pd.DataFrame(columns, index=[*rows], dtype=object)
+    table = table.apply(each_distinct, function=tidy)
+    table, header = _below_header(table.loc[:, (table != "").any()], known)
+    header_row: Any = header.name
+    if header_row and len(table) and header.index[-1] >= len(rows[header_row]):
+        longer = table.iloc[:, -1] != ""
+        if not (table.iloc[:, 0].is_unique and longer.all()):
+            raise ValueError(f"Row {longer.idxmax()} of {path.name} has too many fields.")
+        header = header.shift(fill_value="")  # R writes no name over its row names
+    ends, weight = _columns(header)
+    if table.empty or len(ends) < 2:
+        raise ValueError(f"{path.name} lists no edges, each with a source and a target.")
+    absent = table[ends] == ""
+    totals = absent[ends[1]] & table[ends[0]].str.fullmatch(TOTAL, case=False)
+    table = table[~(absent.all(axis=1) | totals)]
+    if short := table.index[absent.any(axis=1)[table.index]].tolist():
         raise ValueError(f"Row {short[0]} of {path.name} does not name a source and a target.")
-    if not rows:
-        raise ValueError(f"{path.name} lists no edges.")
-    table = pd.DataFrame([*rows.values()], index=[*rows], dtype=object).fillna("")
-    top, below = table.iloc[0], table.iloc[1:]
-    seen = {*top[:2]} & (known | {*below[0], *below[1]})
-    header = {*map(folded, top[:2])} <= END_NAMES or not (seen or NUMERIC.fullmatch(top[0]))
-    names = [*map(folded, top)] if header else ["", "", "weight"][: len(top)]
-    table = below if header else table
-    weights = pd.Series(1.0, table.index)
-    if column := next((p for p, name in enumerate(names) if p > 1 and name in WEIGHT_NAMES), 0):
-        # networkx writes each edge's attributes as a dict.
-        written = table[column].replace({"{}": "1", "": "1"})
-        weights = typed(written.to_frame("weight"), plain, form)["weight"]
-        if weights.nunique(dropna=False) and (weights.dtype != float or not (weights >= 0).all()):
-            raise ValueError(f"The weights in {path.name} must be numbers, none of them negative.")
-        contents.problems += form.problems
-    elif len(top) > 2 and any(top[2:]):
-        contents.notes.append(f"Left out of the edges, as not 'weight': {quoted([*top[2:]])}.")
-    return table[[0, 1]].to_numpy().astype(str), weights.to_numpy(float)
+    if unread := sorted(rows.keys() - {*table.index}):
+        contents.notes.append(f"Read as headings or totals in {path.name}: row {numbered(unread)}.")
+    written = table[weight[0]] if weight else pd.Series("", table.index)
+    if written.str.startswith("{").all():  # networkx writes each edge's attributes as a dict
+        attributes = written.str.cat(table.drop(columns=ends), sep=" ")
+        written = attributes.str.extract(r"'weight': ([^,} ]+)[,}]")[0].fillna("1")
+    elif unused := [name or "with no name" for name in header.drop(ends + weight)]:
+        contents.notes.append(f"Columns left out of the edges, as not 'weight': {quoted(unused)}.")
+    return table[ends].to_numpy(), _weights(written, plain, form, path)
 
 
-def _positions(nodes: Any, n_rows: int, first: int | None, path: Path) -> tuple[Any, str]:
+def _weights(written: pd.Series, options: ReadOptions, form: Contents, path: Path) -> Floats:
+    if (written == "").all():
+        return np.ones(len(written))
+    weights = typed(written.to_frame("weight"), options, form)["weight"]
+    if form.problems and weights.dtype == float:
+        raise ValueError(f"In {path.name}: {form.problems[0]}")
+    if weights.dtype != float:
+        weights = pd.to_numeric(written, errors="coerce")
+    if wrong := weights.index[~(weights >= 0)].tolist():
+        raise ValueError(
+            f"Row {wrong[0]} of {path.name} has the weight {written[wrong[0]]!r}. Each weight must "
+            "be a number, and not negative."
+        )
+    return weights.to_numpy(float)
+
+
+def _below_header(table: pd.DataFrame, known: set[str]) -> tuple[pd.DataFrame, pd.Series]:
+    """The rows of edges, and the columns' names. Without a header, a third column is the weight."""
+    head = table.head(HEAD)
+    head = head[(head != "").sum(axis=1) > 1]  # a title fills one cell
+    if head.empty:
+        return head, pd.Series(dtype=object)
+    named = [
+        number
+        for number, row in head.iterrows()
+        if sum(bool(END_NAME.fullmatch(folded(cell))) and cell not in known for cell in row) > 1
+    ]
+    start: Any = (named or head.index)[0]
+    top, below = table[table.index == start].iloc[0], table[table.index > start]
+    top_ends = [str(cell) for cell in top if cell][:2]
+    seen = {*top_ends} & (known | {*below.iloc[:, :2].to_numpy().ravel()})
+    # pandas writes row numbers in a first column with no name.
+    indexed = top.iloc[0] == "" and below.iloc[:, 0].str.isdecimal().all()
+    if named or indexed or not (seen or NUMERIC.fullmatch(top_ends[0])):
+        return below[(below != top).any(axis=1)], top.map(folded)
+    names = ["weight" if place == 2 else "" for place in range(len(top))]
+    return table[table.index >= start], pd.Series(names, table.columns)
+
+
+def _columns(header: pd.Series) -> tuple[list[int], list[int]]:
+    """The two columns of ends, and the column of weights if there is one."""
+    weight = [*header.index[header.isin(WEIGHT_NAMES)]][:1]
+    others = header.drop(weight)
+    for pattern in END_NAME.pattern, rf"(?!({UNNAMED})$).+":
+        if len(ends := others.index[others.str.fullmatch(pattern)]) > 1:
+            return [*ends[:2]], weight
+    return [*others.index[:2]], weight
+
+
+def _places_by_id(
+    nodes: pd.Index, ids: dict[str, list[str]], contents: Contents, path: Path
+) -> tuple[Any, str]:
+    """Each node's row, by the column of ids that names the most nodes."""
+    best = max(ids, key=lambda name: nodes.isin(ids[name]).sum())
+    index = pd.Index(ids[best])
+    if not index.is_unique:
+        twice = quoted([*index[index.duplicated()]])
+        raise ValueError(f"Edges need one row for each id, and {best!r} repeats {twice}.")
+    places = index.get_indexer(nodes)
+    new = nodes[places < 0].tolist()
+    if new and (np.shape(contents.features)[-1] or len(new) == len(nodes)):
+        raise ValueError(
+            f"{path.name} names nodes that are not in {best!r}: {quoted(new)}. Give them rows, or "
+            "set id_column. If the nodes are positions, add that column to keep_columns or to "
+            "ignore_columns."
+        )
+    places[places < 0] = len(index) + np.arange(len(new))
+    for name, keys in contents.keys.items():
+        keys += new if name == best else [None] * len(new)
+    contents.labels += [""] * len(new)
+    if new:
+        contents.notes.append(f"Rows added for nodes that only the edges name: {len(new):,}.")
+    spellings = Counter(map(loosely, [*index, *new]))
+    if alike := [node for node in new if spellings[loosely(node)] > 1]:
+        contents.notes.append(f"Kept apart from a like name (check the spelling): {quoted(alike)}.")
+    return places, f"by {best!r}"
+
+
+def _positions(nodes: pd.Index, n_rows: int, path: Path) -> tuple[Any, str]:
     """Without ids, the nodes are positions, counted from 0 or from 1."""
     if len(nodes) and all(map(str.isdecimal, nodes)):
-        numbers = nodes.astype(int)
+        numbers = nodes.map(int).to_numpy()
         fits = [s for s in (0, 1) if s <= numbers.min() and numbers.max() < n_rows + s]
-        if len(fits) == 1 or first in fits:
-            first = fits[0] if len(fits) == 1 else first
+        usual = {".npz": 0, ".mat": 1}.get(path.suffix.lower())
+        if len(fits) == 1 or usual in fits:
+            first = fits[0] if len(fits) == 1 else usual
             return numbers - first, f"by position, from {first}"
     raise ValueError(
         f"The nodes of {path.name} are not plainly positions among {n_rows:,} rows, counted from 0 "

@@ -26,6 +26,8 @@ def table_contents(path: Path, options: ReadOptions, *, need_labels: bool) -> Co
 
     absent = options.label_column == "label" and "label" not in map(folded, table.columns)
     label = [] if absent and not need_labels else named("label_column")
+    if absent and not need_labels:
+        contents.notes.append("No column is named 'label', so none is read (see label_column).")
     if len(label) > 1 or (need_labels and options.label_column == ""):
         contents.problems.append("label_column must name one column.")
     ids, ignored = named("id_column"), named("ignore_columns")
@@ -42,7 +44,7 @@ def table_contents(path: Path, options: ReadOptions, *, need_labels: bool) -> Co
     others = [name for name in table.columns if name not in (*label, *ids)]
     found = [name for name in others if name not in kept and _named_as_id(name, table[name])]
     if options.edges and others and not ids and not found and _names_nodes(table[others]):
-        found = others[:1]
+        found = [name for name in others[:1] if name not in kept]
     features = typed(table[[name for name in others if name not in found]], options, contents)
     for name in features.columns:
         if name not in kept and _numbers_rows(features[name], table[name]):
@@ -77,20 +79,19 @@ def _names_nodes(table: pd.DataFrame) -> bool:
     """A network's nodes are named in its first column, unless that holds a measurement or prose."""
     first = table.iloc[:, 0]
     short = first.str.count(" ").mean() < 3 and not first.map(NUMERIC.fullmatch).any()
-    return first.is_unique and (
-        short or (table.shape[1] == 1 and not first.str.contains(r"\d\.").any())
-    )
+    alone = table.shape[1] == 1 and not first.str.contains(r"\d\.").any()
+    return first.is_unique and (short or alone or all(first.str.strip().str.isdecimal()))
 
 
 def _has_leading_zeros(cells: pd.Series) -> bool:
     """Such numbers are codes, as of post offices."""
-    return bool(re.search(r"^ *0\d\d+ *$", "\n".join(cells), re.MULTILINE))
+    return bool(re.search(r"^ *0\d\d+ *$", "\n".join(cells.unique()), re.MULTILINE))
 
 
 def _numbers_rows(column: pd.Series, cells: pd.Series) -> bool:
     """Whole numbers are ids if they count the rows, or have such a name and many values."""
     values = column.dropna()
-    if column.dtype != float or len(values) < 3 or (values % 1).any():
+    if column.dtype != float or len(values) < 3 or (values.to_numpy() % 1).any():
         return False
     last_word = ["", *_words(column.name)][-1]
     if re.fullmatch(ID_WORDS, last_word):
