@@ -289,7 +289,9 @@ def test_signs_are_classes(read, classes):
     assert read(with_labels(*classes, "")).class_names == classes
 
 
-@pytest.mark.parametrize(("usual", "odd"), [("1", "1.0"), ("cat", "Cat"), ("007", "7")])
+@pytest.mark.parametrize(
+    ("usual", "odd"), [("1", "1.0"), ("cat", "Cat"), ("007", "7"), ("cat", "cat.")]
+)
 def test_similar_labels_are_merged_or_kept_only_when_asked(read, usual, odd):
     content = with_labels(odd, usual, usual, "z")
     with pytest.raises(ValueError, match="similar_labels"):

@@ -8,7 +8,7 @@ import numpy as np
 
 from sslkit.arrays import Ints
 from sslkit.datasets.folder import natural_order
-from sslkit.labelling.reading.contents import Contents, folded, quoted, tidy
+from sslkit.labelling.reading.contents import Contents, folded, loosely, quoted, tidy
 from sslkit.labelling.reading.options import ReadOptions, listed
 from sslkit.labelling.reading.values import ERRORS, MISSING
 
@@ -113,7 +113,9 @@ def _spellings(counts: dict[str, int], options: ReadOptions, contents: Contents)
     """Map each label to its class. Merged labels take their commonest spelling."""
     groups = defaultdict(list)
     for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        groups[label if options.similar_labels == "keep" else _meaning(label)].append(label)
+        groups[label if options.similar_labels == "keep" else _meaning(loosely(label))].append(
+            label
+        )
     for group in groups.values():
         if len(group) > 1 and options.similar_labels == "refuse":
             contents.problems.append(

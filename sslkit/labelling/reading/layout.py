@@ -150,8 +150,8 @@ def without_remarks(
     suspects |= {*words.index[words.str.fullmatch(SUMMARY) & ~words.duplicated(keep=False)]}
     if len(data) > 3 and not (label and data[label[0]].iloc[-1] in set(data[label[0]][:-1]) - {""}):
         last, worded = data.index[-1], bool(re.fullmatch(TOTAL, words.iloc[-1]))
-        sums = [_sums_up(data[name]) for name in measures if NUMERIC.fullmatch(data[name][last])]
-        if (any(sums) and all(sums)) or (worded and any(sums)):
+        filled = [name for name in measures if NUMERIC.fullmatch(data[name][last])]
+        if filled and (any if worded else all)(_sums_up(data[name]) for name in filled):
             found[last] = "a total"
     kept = set(map(int, listed(options.keep_rows)))
     if doubtful := sorted(suspects - set(found) - kept):

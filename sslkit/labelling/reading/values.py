@@ -67,6 +67,8 @@ def _readings(cells: pd.Series, options: ReadOptions) -> tuple[pd.Series, dict[s
     codes, distinct = pd.factorize(cells.to_numpy())
     plain = pd.Series(pd.to_numeric(distinct, errors="coerce")[codes], cells.index, float)
     odd = ~np.isfinite(plain)
+    if not odd.any() and "." not in "".join(distinct):  # A table may have thousands like this.
+        return cells, {"": plain}
     words = cells.mask(odd, each_distinct(cells[odd], _cleaned))
     left = odd & ~each_distinct(words, str.casefold).isin(MISSING) if odd.any() else odd
     plain, pointed = plain.mask(odd), "." in "".join(cells[~odd])
@@ -138,7 +140,9 @@ def _words(words: pd.Series, options: ReadOptions, contents: Contents) -> pd.Ser
                 _report_stray(stray, kind, options, contents)
     # Case tells short codes apart, as in the genotypes AA and Aa.
     keys = each_distinct(words, lambda w: w.casefold().translate(PLAIN).rstrip(".") if w[2:] else w)
-    return words.groupby(keys).transform("min").mask(lowered.isin(MISSING - LEVELS))
+    ordered = words.sort_values(ascending=False)
+    spelling = dict(zip(keys[ordered.index], ordered, strict=True))  # the least one stays
+    return each_distinct(keys, spelling.__getitem__).mask(lowered.isin(MISSING - LEVELS))
 
 
 def _report_stray(stray: pd.Series, kind: str, options: ReadOptions, contents: Contents) -> None:
