@@ -72,8 +72,8 @@ def _without_leaks(table: pd.DataFrame, contents: Contents, labelled: Mask) -> p
             codes = pd.factorize(column)[0]
             if len(set(codes)) == n_classes and (codes == labels).all():
                 contents.notes.append(
-                    f"{name!r} repeats the labels. If it was made from them, the accuracy below "
-                    "means nothing: add it to ignore_columns."
+                    f"{name!r} repeats the labels. If it was made from them, the held-out "
+                    "accuracy means nothing: add it to ignore_columns."
                 )
     return table
 

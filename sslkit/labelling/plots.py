@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.figure import Figure
 from scipy import sparse
 from sklearn.decomposition import PCA
@@ -21,6 +21,7 @@ from sslkit.report.style import BLACK, GREY, MARKERS, PALETTE
 MOST_POINTS = 5_000
 MOST_CLASSES_IN_LEGEND = 12
 EDGES_PER_POINT = 3
+LARGEST_MARKER = 26
 
 
 def plot_labels(data: OwnData) -> Figure:
@@ -43,8 +44,9 @@ def plot_graph(result: Labelling, n_doubtful: int = 8) -> Figure:
     edges = abs(model.graph_[shown][:, shown]).tocoo()
     strongest = np.argsort(-edges.data, kind="stable")[: 2 * EDGES_PER_POINT * len(shown)]
     ends = shown[np.column_stack([edges.row, edges.col])[strongest]]
+    width = float(np.clip(500 / max(len(ends), 1), 0.1, 0.5))  # Many edges would hide the rows.
     ax.add_collection(
-        LineCollection(list(points[ends]), colors="#BBBBBB", linewidths=0.5, zorder=1)
+        LineCollection(list(points[ends]), colors="#BBBBBB", linewidths=width, zorder=1)
     )
     _scatter_classes(ax, points[shown], labels[shown], data.class_names)
     if len(overruled):
@@ -113,10 +115,11 @@ def _smoothed(X: Any, edges: Sparse) -> Floats:
 
 
 def _scatter_classes(ax: Axes, points: Floats, classes: Ints, names: list[str]) -> None:
-    size = float(np.clip(8_000 / len(points), 4, 26))
+    # A few labels among many rows must still stand out.
+    dot, size = np.clip(8_000 / np.array([len(points), (classes >= 0).sum()]), 4, LARGEST_MARKER)
     if (classes < 0).any():
         x, y = points[classes < 0].T
-        ax.scatter(x, y, s=size / 3, color=GREY, linewidths=0, label="no label")
+        ax.scatter(x, y, s=dot / 3, color=GREY, linewidths=0, label="no label")
     for index, name in enumerate(names):
         x, y = points[classes == index].T
         lap, colour = divmod(index, len(PALETTE))
@@ -136,5 +139,8 @@ def _scatter_classes(ax: Axes, points: Floats, classes: Ints, names: list[str]) 
 def _legend(figure: Figure, n_classes: int) -> None:
     cut = n_classes > MOST_CLASSES_IN_LEGEND
     title = f"First {MOST_CLASSES_IN_LEGEND} of {n_classes} classes" if cut else None
-    for text in figure.legend(loc="outside right upper", title=title).get_texts():
+    legend = figure.legend(loc="outside right upper", title=title)
+    for text in legend.get_texts():
         text.set(parse_math=False, text=text.get_text().strip())
+    for marker in legend.findobj(PathCollection):
+        marker.set_sizes(np.maximum(marker.get_sizes(), LARGEST_MARKER))

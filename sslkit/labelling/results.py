@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from math import ceil, floor
 from typing import Any
 
 import numpy as np
@@ -60,10 +61,10 @@ class Labelling:
         if scores.empty:
             lines.append("No class has a second label to hold out, so the accuracy is unknown.")
         else:
-            own, best = scores.loc[self.method], scores.iloc[0]
+            own, best = scores.to_dict("index")[self.method], scores.iloc[0]
             lines.append(
                 f"Expect about {own['accuracy']:.0f}% of new labels to be right (95% interval "
-                f"{own['low']:.0f} to {own['high']:.0f}%, from {own['labels tested']:,.0f} "
+                f"{floor(own['low'])} to {ceil(own['high'])}%, from {own['labels tested']:,.0f} "
                 "held-out labels), if the labelled rows are typical."
             )
             if own["accuracy"] <= scores["accuracy"][LARGEST_CLASS]:
