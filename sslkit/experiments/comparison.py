@@ -25,6 +25,7 @@ from sslkit.limits import SizeLimitError
 METHODS = {name: kind for name, kind in ESTIMATORS.items() if kind.__name__ in sslkit.__all__}
 BASELINES = ("1-NN", "logistic regression", "random forest", "largest class")
 LARGEST_CLASS = BASELINES[-1]
+FEW_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -127,25 +128,34 @@ def compare_methods(
         filterwarnings("ignore", "The number of unique classes is greater")
         for name, estimator in {**estimators, **baselines, **estimators}.items():
             report(f"{'fitting and testing' if name in estimators else 'testing'} {name}")
-            try:
-                if name in estimators:
-                    models[name] = _fit(estimator, X, y, edges)
-            except SizeLimitError as error:
-                skipped[name] = str(error)
-                continue
-            for rows in tests:
-                labels, confidence = _recover(models.get(name, estimator), X, y, rows, edges)
-                records += zip([name] * len(rows), rows, labels == y[rows], confidence, strict=True)
+            with threadpool_limits(_blas_threads(estimator, len(y)), "blas"):
+                try:
+                    if name in estimators:
+                        models[name] = _fit(estimator, X, y, edges)
+                except SizeLimitError as error:
+                    skipped[name] = str(error)
+                    continue
+                for rows in tests:
+                    labels, confidence = _recover(models.get(name, estimator), X, y, rows, edges)
+                    right = labels == y[rows]
+                    records += zip([name] * len(rows), rows, right, confidence, strict=True)
     held_out = pd.DataFrame(records, columns=["method", "row", "correct", "confidence"])
     return Comparison(held_out, models, skipped)
+
+
+def _blas_threads(estimator: Any, n_rows: int) -> int | None:
+    """One for a method that alternates between NumPy's and SciPy's BLAS on small matrices.
+
+    Each has its own threads, which spin while idle and so take the cores from the other's.
+    """
+    small = isinstance(estimator, sslkit.RobustPropagation) and n_rows <= FEW_ROWS
+    return 1 if small or isinstance(estimator, LogisticRegression) else None
 
 
 def _fit(estimator: Any, X: Any, given: Ints, edges: Any) -> Any:
     if edges is not None and has_fit_parameter(estimator, "edges"):
         return clone(estimator).fit(X, given, edges=edges)
-    # L-BFGS alternates between NumPy's and SciPy's BLAS, whose idle threads fight for cores.
-    with threadpool_limits(1 if isinstance(estimator, LogisticRegression) else None, "blas"):
-        return fit_any(estimator, X, given)
+    return fit_any(estimator, X, given)
 
 
 def _recover(model: Any, X: Any, y: Ints, rows: Ints, edges: Any) -> tuple[Ints, Any]:

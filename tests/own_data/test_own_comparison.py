@@ -4,8 +4,9 @@ import pytest
 from sklearn.base import clone
 from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from sslkit import GFHF, GLR, LabelledKFold
+from sslkit import GFHF, GLR, LabelledKFold, RobustPropagation
 from sslkit.datasets.own.read import OwnData
 from sslkit.experiments.comparison import BASELINES, compare_methods, default_estimators
 from sslkit.labelling.page import as_html
@@ -22,6 +23,23 @@ NAMES = [r"$\bad{$", "_other", "<b>bold</b>"]
 class Small(GLR):
     def _check_size(self, n_rows, n_features):
         refuse_past(n_rows, 10, what="Small", alternative="Use GLR.")
+
+
+def test_a_small_comparison_holds_blas_to_one_thread_and_gives_the_threads_back():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    seen = []
+
+    class Watched(RobustPropagation):
+        def with_labels(self, y):
+            seen.append(threads())
+            return super().with_labels(y)
+
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        compare_methods(X, Y, {"watched": Watched(n_jobs=1)}, 2, baselines={})
+        assert seen == [{1}, {1}] and threads() == before
 
 
 def own(X, y):
