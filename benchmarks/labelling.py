@@ -4,13 +4,15 @@
 
 On a busy machine, CLOCK=processor records processor time in place of elapsed time.
 
-It needs sslkit[embed], and in SSLKIT_DATA/wide credit.csv (UCI German credit), agnews-test.csv,
+Named routes replace their own rows of the record, and the rest stay. Routes with a model need
+sslkit[embed]. SSLKIT_DATA/wide must hold credit.csv (UCI German credit), agnews-test.csv,
 cifar10-photos.tar.gz (a folder a class, under test/) and cora.npz (X, y, edges and test).
 """
 
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -27,6 +29,7 @@ from PIL import Image
 from sslkit import RobustPropagation
 from sslkit.experiments.comparison import default_baselines
 from sslkit.experiments.methods import fit_any
+from sslkit.labelling import embedding
 from sslkit.labelling.data import read_own_data
 from sslkit.labelling.reading.options import ReadOptions
 
@@ -35,7 +38,23 @@ WIDE = Path(os.environ.get("SSLKIT_DATA", "."), "wide")
 LABELS_A_CLASS, DRAWS = 20, 10
 CORA_LABELS = 140
 CLOCK = os.environ.get("CLOCK", "elapsed")
-PACKAGES = ("sslkit", "numpy", "scikit-learn", "torch", "transformers", "sentence-transformers")
+PACKAGES = ("sslkit", "numpy", "scikit-learn")
+EXTRA = ("torch", "transformers", "sentence-transformers")
+
+
+def chosen(routes):
+    """The routes that the command names, or all of them."""
+    names = sys.argv[2:] or list(routes)
+    if unknown := [name for name in names if name not in routes]:
+        sys.exit(f"There is no route {unknown[0]!r}. Choose from {list(routes)}.")
+    # Without the extra such a route would run on words or pixels, under the model's name.
+    if not embedding.installed() and (needy := [name for name in names if has_model(name)]):
+        sys.exit(f"The routes {needy} need the extra: {embedding.INSTALL}")
+    return names
+
+
+def has_model(route):
+    return route.endswith("model")
 
 
 def now():
@@ -67,12 +86,19 @@ def accuracy(folder):
         "CIFAR-10, pixels": (photos, ReadOptions(model="none")),
         "CIFAR-10, model": (photos, ReadOptions()),
     }
-    for route, (path, options) in routes.items():
-        data, model = read_own_data(path, options), None
+    for route in chosen([*routes, "Cora"]):
+        if route == "Cora":
+            yield from cora_accuracy()
+            continue
+        data, model = read_own_data(*routes[route]), None
         for draw in range(DRAWS):
             given = np.where(keep_some(data.y, draw), data.y, -1)
             model = model.with_labels(given) if model else RobustPropagation().fit(data.X, given)
             yield from scored(route, draw, data, given, model, given < 0)
+
+
+def cora_accuracy():
+    """The public split, from the edges alone and with the words."""
     cora = WIDE / "cora.npz"
     data, test = read_own_data(cora, ReadOptions(edges=str(cora))), np.load(cora)["test"]
     given = np.where(np.arange(len(data.y)) < CORA_LABELS, data.y, -1)
@@ -154,10 +180,12 @@ ROUTES = {
 
 def timings(folder):
     """The whole command in a new process, with its kernels compiled and no embedding cached."""
-    for route in sys.argv[2:] or ROUTES:
+    for route in chosen(ROUTES):
         make, usual, model = ROUTES[route]
         for n_rows in usual, 10 * usual:
             arguments = [*make(folder, n_rows), "--model", model]
+            if model == "none" or n_rows == usual:
+                command_seconds(folder, arguments)  # compiles kernels, and fetches any model
             shutil.rmtree(folder / "cache", ignore_errors=True)
             row = {"route": route, "rows": n_rows, "seconds": command_seconds(folder, arguments)}
             if model == "auto":
@@ -192,16 +220,27 @@ def command_seconds(folder, arguments):
     return now() - start
 
 
+def processor():
+    details = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", details.read_text() if details.exists() else "")
+    return model[1] if model else platform.machine()
+
+
 def main():
-    measure = {"accuracy": accuracy, "timings": timings}[sys.argv[1]]
+    measure = {"accuracy": accuracy, "timings": timings}.get("".join(sys.argv[1:2]))
+    if not measure:
+        sys.exit(__doc__)
     with TemporaryDirectory() as folder:
         rows = pd.DataFrame(measure(Path(folder)))
     path = RECORD / f"labelling-{sys.argv[1]}.csv"
+    packages = PACKAGES + (EXTRA if rows["route"].map(has_model).any() else ())
+    versions = {name: version(name) for name in packages}
     if path.exists():
         rows = pd.concat([pd.read_csv(path, skiprows=1).query("route not in @rows.route"), rows])
-    machine = platform.machine()
-    label = {"command": f"python -m benchmarks.labelling {sys.argv[1]}", "processor": machine}
-    label |= {"cores": os.cpu_count(), "versions": {name: version(name) for name in PACKAGES}}
+        # The rows that stay may have used packages that these did not.
+        versions = json.loads(path.read_text().splitlines()[0][1:])["versions"] | versions
+    label = {"command": f"python -m benchmarks.labelling {sys.argv[1]}", "processor": processor()}
+    label |= {"cores": os.cpu_count(), "versions": versions}
     RECORD.mkdir(exist_ok=True)
     path.write_text(f"# {json.dumps(label)}\n{rows.round(2).to_csv(index=False)}")
 
