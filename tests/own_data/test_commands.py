@@ -188,6 +188,14 @@ def test_a_node_that_may_be_misspelt_is_named():
     assert "only the edges name: 2." in notes and "(check the spelling): 'ann'." in notes
 
 
+@pytest.mark.parametrize(("first", "told"), [("source,target", False), ("Di,Ed", True)])
+def test_a_first_row_that_may_be_an_edge_is_not_left_out_in_silence(first, told):
+    Path("nodes.csv").write_text("name,label\nAnn,p\nBo,q\n")
+    Path("edges.csv").write_text(f"{first}\nAnn,Bo\n")
+    notes = read_own_data("nodes.csv", ReadOptions(edges="edges.csv")).describe()
+    assert ("headings or totals in edges.csv: row 1." in notes) == told
+
+
 def test_edges_alone_label_nodes_that_only_they_name():
     pd.DataFrame(PAIRS).to_csv("edges.csv", index=False, header=["from", "to"])
     Path("nodes.csv").write_text("member,label\n0,left\n9,right\n77,\n")

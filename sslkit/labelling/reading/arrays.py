@@ -19,16 +19,19 @@ OPAQUE = (
 )
 
 
-def load_arrays(path: Path) -> dict[str, Any]:
+def load_arrays(path: Path, only: list[str] | None = None) -> dict[str, Any]:
     """Each array by name. In place of one that cannot be read stands the reason, as text."""
     from scipy.io import loadmat
 
     with path.open("rb") as file:
         try:
             if path.suffix.lower() == ".mat":
-                return {k: v for k, v in loadmat(path).items() if not k.startswith("__")}
+                arrays = loadmat(path, variable_names=only)
+                return {name: array for name, array in arrays.items() if not name.startswith("__")}
             archive = NpzFile(file, allow_pickle=False)
-            return {name: _unpickled(archive, name) for name in archive}
+            return {
+                name: _unpickled(archive, name) for name in archive if name in (only or archive)
+            }
         except Exception as error:  # a damaged file fails anywhere in its parser, in any way
             how = "numpy.savez" if path.suffix.lower() == ".npz" else "save(name, '-v7')"
             raise ValueError(f"{path.name} is damaged, or was not saved by {how}.") from error

@@ -30,7 +30,7 @@ def read_edges(path: Path, options: ReadOptions, contents: Contents) -> Sparse:
         raise FileNotFoundError(f"There is no file {path.absolute()}. Set edges.")
     ids = {name: [*map(_node, keys)] for name, keys in contents.keys.items() if name != "row"}
     if path.suffix.lower() in ARRAY_FILES:
-        pairs: Any = load_arrays(path).get("edges")
+        pairs: Any = load_arrays(path, ["edges"]).get("edges")
         if np.ndim(pairs) != 2 or 2 not in pairs.shape or sparse.issparse(pairs):
             raise ValueError(f"{path.name} needs an array 'edges', with a pair of nodes a row.")
         ends = (pairs if pairs.shape[1] == 2 else pairs.T).astype(str)
@@ -84,7 +84,8 @@ def _listed(path: Path, options: ReadOptions, known: set[str], contents: Content
     table = table[~(absent.all(axis=1) | totals)]
     if short := table.index[absent.any(axis=1)[table.index]].tolist():
         raise ValueError(f"Row {short[0]} of {path.name} does not name a source and a target.")
-    if unread := sorted(rows.keys() - {*table.index}):
+    plain_header = [header_row] if all(map(END_NAME.fullmatch, header[ends])) else []
+    if unread := sorted(rows.keys() - {*table.index, *plain_header}):
         contents.notes.append(f"Read as headings or totals in {path.name}: row {numbered(unread)}.")
     written = table[weight[0]] if weight else pd.Series("", table.index)
     if written.str.startswith("{").all():  # networkx writes each edge's attributes as a dict
