@@ -8,6 +8,7 @@ from sklearn.datasets import load_wine
 
 from sslkit.datasets.own.options import ReadOptions
 from sslkit.datasets.own.read import EXAMPLE_TABLE
+from sslkit.labelling.embedding import PHOTO_MODEL, TEXT_MODEL
 
 NOTEBOOK = Path(__file__).parents[2] / "notebooks" / "your-data.ipynb"
 
@@ -16,6 +17,11 @@ def test_the_notebook_offers_every_option_with_its_default():
     offered = papermill.inspect_notebook(str(NOTEBOOK))
     defaults = asdict(ReadOptions())
     assert {name: eval(offered[name]["default"]) for name in defaults} == defaults
+
+
+def test_the_chapter_names_the_default_models():
+    text = NOTEBOOK.read_text(encoding="utf-8")
+    assert f"| Texts | `{TEXT_MODEL}`" in text and f"| Photos | `{PHOTO_MODEL}`" in text
 
 
 def test_the_docs_pass_names_to_papermill_as_raw_text():
