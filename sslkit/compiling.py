@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numba import config, extending, njit, types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, compiler
 
 from sslkit.arrays import Ints, Sparse
 
@@ -20,6 +20,40 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 VECTORISED: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
 
 
+class _KernelCode(codegen.JITCodeLibrary):
+    """A kernel's code, with private copies of the functions that it calls.
+
+    By default it would call whichever copy the process loaded first. Copies order their sums
+    differently, so the run that compiles would round otherwise than those that read the cache.
+    """
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.name.startswith("_ZN") and function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
+        super()._optimize_final_module()
+
+
+class _InnerCode(codegen.JITCodeLibrary):
+    """The code of a function that runs only as a kernel's copy, and is optimised there."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+
+class _KernelCompiler(compiler.Compiler):
+    code: type[codegen.JITCodeLibrary] = _KernelCode
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = self.code(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+class _InnerCompiler(_KernelCompiler):
+    code = _InnerCode
+
+
 def kernel(*, allocates: bool = True, **options: Any) -> Callable[[Function], Function]:
     """Compile with numba, free of the GIL, and keep the code on disk for the next process.
 
@@ -27,6 +61,7 @@ def kernel(*, allocates: bool = True, **options: Any) -> Callable[[Function], Fu
     """
     # No kernel is passed on as a function pointer, and that wrapper takes time to compile.
     options |= {"nogil": True, "no_cfunc_wrapper": True, "_nrt": allocates}
+    options["pipeline_class"] = _KernelCompiler
 
     def compiled(function: Function) -> Any:
         # numba files the code under this name, and itself watches the kernel's own file only.
@@ -42,13 +77,7 @@ def kernel(*, allocates: bool = True, **options: Any) -> Callable[[Function], Fu
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call, and that makes no arrays."""
     options: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    compiled: Any = njit(**options | VECTORISED)(function)
-    return compiled
-
-
-def inlined(function: Function) -> Function:
-    """Compile a function as part of its caller. numba optimises a callee again at each level."""
-    compiled: Any = njit(inline="always")(function)
+    compiled: Any = njit(pipeline_class=_InnerCompiler, **options | VECTORISED)(function)
     return compiled
 
 

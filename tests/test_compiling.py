@@ -49,6 +49,11 @@ exact = NeighbourSearch(X).query(3).indices
 neighbours.EXACT_ROWS, neighbours.TUNING_ROWS = 10, 50
 assert (NeighbourSearch(X).query(3).indices == exact).mean() > 0.85
 """
+CODES = """
+import numpy as np, sslkit
+X = np.random.default_rng(0).normal(size=(60, 20))
+print(*sslkit.feature_line_codes(X, 40).objective)
+"""
 
 
 def run(program, cwd=None, **variables):
@@ -68,6 +73,12 @@ def test_an_edit_to_a_callee_in_another_file_recompiles_its_caller(tmp_path):
     assert [run(ASK, tmp_path), run(ASK, tmp_path)] == [["1", "0"], ["1", "1"]]
     (package / "callee.py").write_text(CALLEE.format(2))
     assert run(ASK, tmp_path) == ["2", "0"]
+
+
+def test_the_run_that_compiles_rounds_as_later_runs_do(tmp_path):
+    first, later = (run(CODES, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
+    assert len(first) == 60
+    assert first == later
 
 
 def test_every_kernel_runs_as_plain_python():

@@ -69,10 +69,11 @@ class LinearSystem:
         n_jobs: int | None = -1,
         verbose: int = 0,
     ) -> None:
-        self.matrix: Any = matrix if isinstance(matrix, np.ndarray) else sparse.csr_array(matrix)
         if not isinstance(matrix, np.ndarray):
+            matrix = sparse.csr_array(matrix)
             # SciPy would sort the entries on its own later, and so change how sums round.
-            self.matrix.sum_duplicates()
+            matrix.sum_duplicates()
+        self.matrix: Any = matrix
         self.symmetric, self._n_jobs, self._verbose = symmetric, n_jobs, verbose
         self._methods: dict[tuple[int, int], Method] = {}
 

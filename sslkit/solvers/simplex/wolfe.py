@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sslkit.arrays import Floats, Ints
-from sslkit.compiling import inlined, inner
+from sslkit.compiling import inner
 from sslkit.solvers import cholesky
 from sslkit.solvers.simplex.flats import BARRED, best_partner
 
@@ -187,7 +187,7 @@ def _factorise(
     return cholesky.append(workspace.factor, workspace.forward, new, column, 1.0, least_pivot)
 
 
-@inlined
+@inner
 def minimise(
     table: Floats,
     reach: Floats,
