@@ -13,6 +13,7 @@ from sklearn.semi_supervised import LabelSpreading
 
 import sslkit
 from benchmarks.harness import Comparison, Job
+from benchmarks.release import released
 from benchmarks.workloads import Workload, documents, fashion, moons
 from sslkit.arrays import Floats, Ints
 from sslkit.graphs.search import EXACT_ROWS
@@ -33,6 +34,7 @@ OURS = {
 # At its default alpha of 0.2, scikit-learn stops after a few steps, with labels spread as far.
 UNCONVERGED = "LabelSpreading (defaults)"
 PEERS = ["LabelSpreading", UNCONVERGED, "Laplace", "Poisson"]
+FORMER = "RobustPropagation of 0.2.0"
 SAMPLED_QUERIES = 2_000
 
 
@@ -56,6 +58,8 @@ def method(name: str) -> Any:
         return LabelSpreading(kernel="knn", n_neighbors=10, alpha=0.99, max_iter=1_000, n_jobs=-1)
     if name == UNCONVERGED:
         return LabelSpreading(kernel="knn", n_jobs=-1)
+    if name == FORMER:
+        return released().RobustPropagation()
     return OURS[name]() if name in OURS else GraphLearning(name)
 
 
@@ -73,6 +77,16 @@ def fitting(name: str, load: Loader) -> Job:
     def job() -> Any:
         predicted = method(name).fit(data.X, data.y).transduction_
         return lambda: {"accuracy": data.accuracy(predicted)}
+
+    return job
+
+
+def suggesting() -> Job:
+    data = fashion(70_000)
+    sslkit.suggest_rows(data.X[: EXACT_ROWS + 1_000], 100)
+
+    def job() -> None:
+        sslkit.suggest_rows(data.X, 100)
 
     return job
 
@@ -156,7 +170,13 @@ ROBUST = "RobustPropagation"
 
 COMPARISONS = [
     Comparison("70,000 images", fits(IMAGES, ["GFHF", "Laplace", "GLR-MCC", "SANFSP"])),
-    Comparison("70,000 images, few-label methods", fits(IMAGES, [ROBUST, "Poisson"])),
+    Comparison(
+        "70,000 images, few-label methods",
+        fits(IMAGES, [ROBUST, "Poisson"]) | {"suggest_rows, 100 rows": suggesting},
+    ),
+    Comparison("20,000 images", fits(partial(fashion, 20_000), [ROBUST, "Poisson"])),
+    Comparison("5,000 images", fits(partial(fashion, 5_000), [ROBUST, "Poisson"]), 5),
+    Comparison("1,000 images", fits(partial(fashion, 1_000), [ROBUST, FORMER]), 5),
     Comparison(
         "70,000 images, the solve alone",
         {

@@ -84,16 +84,16 @@ SHAPES = [
 TARGETS = [
     Speedup("70,000 images", "GFHF", "Laplace", 5),
     Speedup("70,000 images, few-label methods", ROBUST, "Poisson", 2),
+    Speedup("20,000 images", ROBUST, "Poisson", 2),
+    Speedup("5,000 images", ROBUST, "Poisson", 1),
+    Speedup("1,000 images", ROBUST, f"{ROBUST} of 0.2.0", 1),
     *(
         Speedup(work, method, "LabelSpreading", times)
         for work in ("20,000 documents", "200,000 documents")
         for method, times in (("GLR", 2), (ROBUST, 1))
     ),
     Speedup("1,000,000 rows", "GLR", "faiss and PyAMG", 2),
-    *(
-        Speedup(work, "sslkit", "0.2.0", 2)
-        for work in ("Eq. 5, Yale B", "Eq. 5, PIE", "Eq. 5, PIE by a sample")
-    ),
+    *(Speedup(work, "sslkit", "0.2.0", 2) for work in ("Eq. 5, Yale B", "Eq. 5, PIE")),
     *(Ceiling(work, "sslkit", "gap", 1e-6) for work in ("Eq. 5, Yale B", "Eq. 5, PIE")),
     *(Ceiling("20,000 documents", method, "gigabytes", 1.5) for method in ("GLR", ROBUST)),
     Ceiling("1,000,000 rows", "GLR", "gigabytes", 4),
@@ -177,6 +177,15 @@ def table(*works: str) -> Table:
     first = 0 if len(works) > 1 else 1
     header = ["Work", "Method", *(_COLUMNS[name][0] for name in shown)]
     return Table(header[first:], [row[first:] for row in rows])
+
+
+def time_table(*works: str) -> Table:
+    """Each method's times, with a column for each piece of work."""
+    rows = [
+        [method, *(_timing(runs(work, method)["seconds"]) for work in works)]
+        for method in runs(works[0])["method"].unique()
+    ]
+    return Table(["Method", *works], rows)
 
 
 def speedups() -> Figure:

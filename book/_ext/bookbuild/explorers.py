@@ -50,7 +50,7 @@ def face(layers: Layers) -> Any:
     plot, images = bare(3.2 / 2.5, x_range=(0, 3.2), y_range=(0, 2.5)), layers["images"]
     pictures = [np.array(rows, dtype=np.float32) for rows in images.data["image"]]
     corners = {"x": [0, 1.1, 2.2] * 2, "y": [2.25] * 3 + [1] * 3}
-    images.data = {"image": pictures, "title": images.data["title"], **corners}
+    images.data = {"image": pictures, "title": list(images.data["title"]), **corners}
     greys = LinearColorMapper(palette=Greys256, low=0, high=255)
     place = {"x": "x", "y": "y", "source": images}
     plot.image(
