@@ -34,7 +34,7 @@ record: $(INSTALLED)
 	$(BIN)/python book/_ext/headline.py
 
 test: $(INSTALLED)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
