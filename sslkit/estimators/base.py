@@ -333,7 +333,7 @@ class GraphClassifier(ClassifierMixin, GraphModel):
         """Choose how scores become probabilities, and return those of the fitted rows."""
         self._class_factors, self._power, self._centres = None, 1.0, None
         if self.class_prior is not None and not self._precomputed:
-            self._centres = class_centres(self._X, codes)
+            self._centres = self._class_centres(codes)
         plain = self._plain(self._scores, None if self._centres is None else self._X)
         if self.class_prior is not None:
             self._class_factors = balancing_factors(plain, self._prior)
@@ -344,6 +344,9 @@ class GraphClassifier(ClassifierMixin, GraphModel):
             correction = flatness_correction(plain, codes, counted, self._graph)
             self._class_factors, self._power = correction or (None, 1.0)
         return self._decided(plain, unreached & self._precomputed)
+
+    def _class_centres(self, codes: Ints) -> Any:
+        return class_centres(self._X, codes)
 
     def _plain(self, scores: Floats, points: Any) -> Floats:
         probabilities = to_probabilities(scores, self._prior)

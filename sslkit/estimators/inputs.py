@@ -35,6 +35,8 @@ class InputReader(BaseEstimator):
     _medians: pd.Series | None = None
     _nodes: pd.Index | None = None
     _X: Any
+    # No rows, dense or sparse as those of the fit were. New rows take the same form.
+    _form: Any = np.empty((0, 0))
 
     @property
     def _precomputed(self) -> bool:
@@ -83,7 +85,9 @@ class InputReader(BaseEstimator):
         else:
             validate_data(self, X, reset=reset, skip_check_array=True)
             rows = self._encoder.fit_transform(X) if reset else self._encoder.transform(X)
-        rows = as_rows(rows) if reset else like(rows, self._X)
+        rows = as_rows(rows) if reset else like(rows, self._form)
+        if reset:
+            self._form = rows[:0].copy()
         refuse_extreme(rows, queries=not reset)
         return rows
 

@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array, random_array
 from sklearn.datasets import load_digits, make_blobs, make_moons
 from sklearn.metrics import roc_auc_score
 
@@ -151,3 +152,23 @@ def test_neither_a_text_nor_the_numbers_beside_it_drown_the_other(told_by):
     spelling = ["".join(letters) for letters in product("abcdefghij", repeat=3)]
     frame["text"] = [" ".join(spelling[word] for word in row) for row in words]
     assert np.mean(RobustPropagation().fit_predict(frame, few(truth, 15)) == truth) > 0.93
+
+
+def test_an_island_takes_the_nearest_class_whatever_the_units():
+    rng = np.random.default_rng(0)
+    centres = np.repeat([[0, 0], [10, 10], [9, 4]], 40, axis=0)
+    X, y = centres + 0.05 * rng.normal(size=centres.shape), np.full(120, -1)
+    y[:3], y[40:43] = 0, 1
+    for unit in 1, 1e4:
+        model = RobustPropagation().fit(X * [1, unit], y)
+        assert model.unreached_[80:].all()
+        assert (model.transduction_[80:] == 1).all()
+
+
+def test_new_sparse_rows_are_never_made_dense(monkeypatch):
+    X = random_array((200, 5000), density=0.01, format="csr", random_state=0)
+    model = RobustPropagation().fit(X, np.where(np.arange(200) < 10, np.arange(200) % 2, -1))
+    widths, toarray = [], csr_array.toarray
+    monkeypatch.setattr(csr_array, "toarray", lambda A: widths.append(A.shape[1]) or toarray(A))
+    assert np.array_equal(model.predict(X), model.transduction_)
+    assert X.shape[1] not in widths

@@ -102,7 +102,7 @@ class _Survey(RobustPropagation):
         return super()._spread_labels(codes) if self._informed_by_labels else self
 
     def suggested(self) -> Ints:
-        points = self._copies.repeated(self._points) if self._smoothed is None else self._smoothed
+        points = self._X if self._smoothed is None else self._smoothed
         Z = points[:, :N_COORDINATES]
         walk = diags_array(1 / np.maximum(self._graph.sum(axis=1), 1e-300)) @ self._graph
         for _ in range(SMOOTHING_STEPS):

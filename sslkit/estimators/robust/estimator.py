@@ -90,6 +90,7 @@ class RobustPropagation(GraphClassifier):
     # What a model that was stored before these existed goes by.
     experts: tuple[str, ...] = EXPERTS
     _committee: Committee | None = None
+    _columns: Floats | None = None
     _edges: Sparse | None = None
     _smoothed: Floats | None = None
     _reach: float = np.inf
@@ -222,10 +223,13 @@ class RobustPropagation(GraphClassifier):
         distinct = self._copies.representatives
         self._metric = learn_metric(self._X, distinct, self.n_neighbors, self.n_jobs)
         self._points = place(self._X, distinct, self._metric, self.n_jobs)
+        # These two are all that is read of the rows from here on, so their copy is let go.
+        self._columns = self._metric.single_features(self._X, np.arange(len(self._order)))
+        self._X = self._copies.repeated(self._points)
         probes = self._points[:: 1 + len(self._points) // 200]
         self._reach = float(self._search.query(self.n_neighbors, probes).squared_distances.max())
         if self._edges is not None:
-            self._smoothed = smoothed_points(self._copies.repeated(self._points), self._edges)
+            self._smoothed = smoothed_points(self._X, self._edges)
 
     def _build_graph(self) -> Sparse:
         if self._edges is None or self._smoothed is None:
@@ -244,7 +248,7 @@ class RobustPropagation(GraphClassifier):
     def _features(self, rows: Ints) -> Features:
         if self._precomputed:
             return Features(np.empty((len(rows), 0)), np.empty((len(rows), 0)))
-        columns = self._metric.single_features(self._X, rows)
+        columns = np.empty((len(rows), 0)) if self._columns is None else self._columns[rows]
         if self._smoothed is not None:
             return Features(self._smoothed[rows], columns)
         groups = np.searchsorted(self._copies.representatives, rows, side="right") - 1
@@ -281,6 +285,9 @@ class RobustPropagation(GraphClassifier):
         if self._precomputed or self._edges is not None:
             return beliefs
         return self._copies.equalised(beliefs, labelled)
+
+    def _class_centres(self, codes: Ints) -> None:
+        """The pool gives no class a probability of zero, so a prior needs no centres."""
 
     def _fit_decision(self, codes: Ints, unreached: Mask) -> Floats:
         beliefs = super()._fit_decision(codes, unreached)
