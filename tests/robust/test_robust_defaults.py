@@ -10,7 +10,7 @@ from sklearn.datasets import load_digits, make_blobs, make_moons
 from sklearn.metrics import roc_auc_score
 
 from sslkit import RobustPropagation
-from sslkit.datasets import choose_per_class, hide_labels
+from sslkit.datasets import choose_per_class, hide_labels, load_balance_scale, load_tic_tac_toe
 
 pytestmark = pytest.mark.filterwarnings("ignore::sslkit.UnreachedRowsWarning")
 
@@ -172,3 +172,14 @@ def test_new_sparse_rows_are_never_made_dense(monkeypatch):
     monkeypatch.setattr(csr_array, "toarray", lambda A: widths.append(A.shape[1]) or toarray(A))
     assert np.array_equal(model.predict(X), model.transduction_)
     assert X.shape[1] not in widths
+
+
+@pytest.mark.parametrize("load", [load_balance_scale, load_tic_tac_toe])
+@pytest.mark.parametrize("count", [5, 20])
+def test_rounding_does_not_choose_among_axes_of_equal_variance(load, count):
+    data = load()
+    given = few(data.y, count)
+    beliefs = [
+        RobustPropagation().fit(data.X * unit, given).label_distributions_ for unit in (1, 0.7)
+    ]
+    np.testing.assert_allclose(*beliefs, atol=1e-8)

@@ -57,7 +57,24 @@ def _range(X: Any) -> Floats:
 
 
 def _leading(gram: Floats) -> tuple[Floats, Floats]:
-    variances, vectors = np.linalg.eigh(gram)
-    count = np.count_nonzero(variances > _NEGLIGIBLE_VARIANCE * variances[-1])
-    kept = -1 - np.arange(np.clip(count, 1, MAX_COMPONENTS))
-    return np.where(variances[kept] > 0, variances[kept], 1.0), vectors[:, kept]
+    variances, vectors = (np.flip(part, axis=-1) for part in np.linalg.eigh(gram))
+    negligible = _NEGLIGIBLE_VARIANCE * variances[0]
+    count = max(int(np.count_nonzero(variances > negligible)), 1)
+    steps = 1 + np.flatnonzero(-np.diff(variances[:count]) > negligible)
+    eigenspaces = np.split(vectors[:, :count], steps, axis=1)[:MAX_COMPONENTS]
+    widest = max(space.shape[1] for space in eigenspaces)
+    probes = np.random.default_rng(0).standard_normal((widest, len(gram))).T
+    axes = np.hstack([_fixed_basis(space, probes) for space in eigenspaces])[:, :MAX_COMPONENTS]
+    variances = variances[: axes.shape[1]]
+    return np.where(variances > 0, variances, 1.0), axes
+
+
+def _fixed_basis(space: Floats, probes: Floats) -> Floats:
+    """The orthonormalised projections of ``probes`` on the span of ``space``.
+
+    Where variances tie, as in a factorial design, the basis that LAPACK returns depends on the
+    processor's rounding. This one depends on the span alone.
+    """
+    projections = space.T @ probes[:, : space.shape[1]]
+    rotation, triangle = np.linalg.qr(projections) if len(projections) > 1 else (1, projections)
+    return np.dot(space, rotation) * np.copysign(1, np.diag(triangle))

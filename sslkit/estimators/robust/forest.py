@@ -51,6 +51,8 @@ class Forest(NamedTuple):
         # A class's only label is in no fold: a tree without it could never name that class.
         folds = np.where(labels.testable, np.arange(len(features)) % N_FOLDS, -1)
         columns, n_classes = np.ascontiguousarray(features.T), len(labels.masses)
+        # Values that only rounding sets apart are not split.
+        noise = _TIE * np.ptp(columns, axis=1)
         rng, trees = np.random.default_rng(0), []
         for number in range(N_TREES):
             rows = np.flatnonzero(folds != number % N_FOLDS)
@@ -61,7 +63,8 @@ class Forest(NamedTuple):
             tree = Tree(whole[0], real[0], whole[1], whole[2], real[1])
             spans, order = np.empty((2, size), np.int32), np.arange(len(columns))
             masses, y, weights = np.zeros((2, n_classes)), labels.classes, labels.weights
-            _grow(columns, y, weights, rows, n_candidates, number + 1, spans, order, masses, *tree)
+            seed = number + 1
+            _grow(columns, noise, y, weights, rows, n_candidates, seed, spans, order, masses, *tree)
             trees.append(tree)
         return cls(trees, folds, n_classes)
 
@@ -86,6 +89,7 @@ class Forest(NamedTuple):
 @kernel(allocates=False)
 def _grow(
     columns: Floats,
+    noise: Floats,
     y: Ints,
     weights: Floats,
     rows: Ints,
@@ -125,7 +129,7 @@ def _grow(
                 low, high = (value if value < low else low), (value if value > high else high)
             state = state * 48_271 % 2_147_483_647
             threshold = low + (high - low) * (state / 2_147_483_647)
-            if threshold >= high:
+            if threshold >= high or high - low <= noise[feature]:
                 continue
             left = 0.0
             for at in range(start, stop):

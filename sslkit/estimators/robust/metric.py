@@ -36,6 +36,8 @@ from sslkit.estimators.robust.scaling import (
 # Chosen on the papers' images.
 SHRINKAGE = 0.3
 LIFT = 20.0
+# Rounding leaves a symmetric axis far less skew than this.
+NO_SKEW = 1e-9
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,7 @@ class Metric:
             return self
         dimensions = variances.sum() ** 2 / (variances @ variances)
         # An axis has no sign of its own. Its skew gives it one that rounding does not change.
-        signs = np.where(np.einsum("ij,ij,ij->j", Z, Z, Z) < 0, -1.0, 1.0)
+        skews = np.einsum("ij,ij,ij->j", Z, Z, Z) / len(Z)
+        signs = np.where(skews < -NO_SKEW * variances**1.5, -1.0, 1.0)
         axes = self.axes * (signs / np.sqrt(variances.sum()))
         return replace(self, axes=axes, height=LIFT / dimensions)
