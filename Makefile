@@ -5,17 +5,19 @@
 
 ifeq ($(OS),Windows_NT)
 PYTHON ?= python
-BIN := .venv/Scripts
+SCRIPTS := Scripts
 else
 PYTHON ?= python3
-BIN := .venv/bin
+SCRIPTS := bin
 endif
+BIN := .venv/$(SCRIPTS)
+UV := .uv/$(SCRIPTS)/uv
 PROFILE ?= default
 export PROFILE
 
 INSTALLED := .venv/installed
 # uv leaves modules uncompiled, and where Python may not cache them each notebook would pay for it.
-INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python
 PAGE := $(basename $(firstword $(wildcard notebooks/$(NAME).ipynb book/$(NAME).ipynb book/$(NAME).md)))
 
 .PHONY: book page record test lint test-browser test-install bench requirements clean
@@ -51,18 +53,22 @@ bench: $(INSTALLED)
 	$(INSTALL) --constraint requirements.txt --editable ".[peers]"
 	$(BIN)/python -m benchmarks $(ARGS)
 
-requirements: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
+requirements: $(UV)
+	$(UV) pip compile --quiet --universal --upgrade --no-annotate \
 		--custom-compile-command "make requirements" --extra book --extra dev \
 		pyproject.toml --output-file requirements.txt
 
 clean:
 	rm -rf _build
 
-$(BIN)/uv:
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet uv
+$(UV):
+	$(PYTHON) -m venv .uv
+	.uv/$(SCRIPTS)/python -m pip install --quiet uv
 
-$(INSTALLED): requirements.txt pyproject.toml | $(BIN)/uv
+# uv finds the Python that .python-version names, or downloads it, whichever Python is the default.
+.venv/pyvenv.cfg: .python-version | $(UV)
+	$(UV) venv --quiet --clear .venv
+
+$(INSTALLED): requirements.txt pyproject.toml .venv/pyvenv.cfg
 	$(INSTALL) --requirement requirements.txt --editable .
 	touch $@

@@ -5,33 +5,33 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.14
   # The package
-  - python-duckdb>=1.1
-  - h5py>=3.11
-  - joblib>=1.4
-  - matplotlib-base>=3.8.4
-  - numba>=0.60
-  - numpy>=2.0
+  - python-duckdb>=2.0
+  - h5py>=3.16
+  - joblib>=1.6
+  - matplotlib-base>=3.11
+  - numba>=0.68
+  - numpy>=2.5
   - openpyxl>=3.1
-  - pandas>=2.2.2
-  - pillow>=10.1
-  - platformdirs>=3
-  - pooch>=1.8
-  - requests>=2.31
-  - scikit-learn>=1.6
-  - scipy>=1.14
-  - threadpoolctl>=3.5
-  - tqdm>=4.66
+  - pandas>=3.1
+  - pillow>=13.1
+  - platformdirs>=4.16
+  - pooch>=1.9
+  - requests>=2.34
+  - scikit-learn>=1.10
+  - scipy>=1.18
+  - threadpoolctl>=3.8
+  - tqdm>=4.70
   # The book
-  - bokeh>=3.6,<4
-  - cvxpy>=1.5
-  - ipykernel>=6.29
-  - ipywidgets>=8
+  - bokeh>=3.10,<4
+  - cvxpy>=1.10
+  - ipykernel>=7.4
+  - ipywidgets>=8.1
   - jupyter-book>=1.0.4,<2
-  - mpmath>=1.3
-  - networkx>=3
-  - papermill>=2.6
+  - mpmath>=1.4
+  - networkx>=3.7
+  - papermill>=2.7
   - pip
   - pip:
       - python-calamine>=0.12

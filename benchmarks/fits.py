@@ -44,7 +44,7 @@ class GraphLearning:
     def __init__(self, method: str) -> None:
         self.method = method
 
-    def fit(self, X: Floats, y: Ints) -> "GraphLearning":
+    def fit(self, X: Floats, y: Ints) -> GraphLearning:
         from graphlearning import ssl, weightmatrix
 
         graph, labelled = weightmatrix.knn(X, 10), np.flatnonzero(y >= 0)

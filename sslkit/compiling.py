@@ -6,15 +6,13 @@ from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
 from inspect import getsource
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numba import config, extending, njit, types
 from numba.core import cgutils, codegen, compiler
 
 from sslkit.arrays import Ints, Sparse
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Lets sums run in vector registers. Unlike ``fastmath=True``, it keeps infinities meaningful.
 VECTORISED: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
@@ -54,7 +52,9 @@ class _InnerCompiler(_KernelCompiler):
     code = _InnerCode
 
 
-def kernel(*, allocates: bool = True, **options: Any) -> Callable[[Function], Function]:
+def kernel[Function: Callable[..., Any]](
+    *, allocates: bool = True, **options: Any
+) -> Callable[[Function], Function]:
     """Compile with numba, free of the GIL, and keep the code on disk for the next process.
 
     A kernel that makes no arrays needs no reference counts, and compiles and runs faster without.
@@ -74,7 +74,7 @@ def kernel(*, allocates: bool = True, **options: Any) -> Callable[[Function], Fu
     return compiled
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call, and that makes no arrays."""
     options: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     compiled: Any = njit(pipeline_class=_InnerCompiler, **options | VECTORISED)(function)

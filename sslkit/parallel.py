@@ -5,15 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from threading import Lock
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
-
-Result = TypeVar("Result")
 
 # The temporary tables of this many rows stay in cache.
 BLOCK_ROWS = 16_384
@@ -24,7 +22,7 @@ def row_blocks(n_rows: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
 
 
-def spread(
+def spread[Result](
     function: Callable[..., Result],
     items: Sequence[Any],
     *shared: Any,
@@ -42,7 +40,7 @@ def spread(
         return list(results)
 
 
-def spread_rows(
+def spread_rows[Result](
     function: Callable[..., Result],
     blocks: Sequence[slice],
     *shared: Any,
@@ -104,7 +102,7 @@ def _results(
         yield tqdm(results, total=len(items), desc=description) if verbose else results
 
 
-def _call(function: Callable[..., Result], item: Any, shared: Any) -> Result:
+def _call[Result](function: Callable[..., Result], item: Any, shared: Any) -> Result:
     # OpenMP's limit, which scikit-learn's estimators follow, belongs to each thread.
     openmp = _libraries(len(sys.modules)).select(user_api="openmp")
     with openmp.limit(limits=1), _one_blas_thread(), parallel_config(backend="sequential"):

@@ -19,7 +19,7 @@ N_NEIGHBOURS, ALPHA, FOLDS = 10, 0.9, 5
 # Far more steps than either solver takes to converge.
 MAX_ITER = 10_000
 # TF-IDF rows have unit length, on which the default penalty leaves little but the intercept.
-TEXT_C = 100.0
+TEXT_PENALTY = 0.01
 
 
 class Peers:
@@ -39,7 +39,8 @@ class Peers:
         )
 
     def regression(self, given: Ints) -> Floats:
-        model = LogisticRegression(C=TEXT_C if self.data.kind == TEXT else 1.0, max_iter=MAX_ITER)
+        penalty = TEXT_PENALTY if self.data.kind == TEXT else 1.0
+        model = LogisticRegression(alpha=penalty, max_iter=MAX_ITER)
         model.fit(self.standardised[given >= 0], given[given >= 0])
         return self._by_class(model.predict_proba(self.standardised), given)
 

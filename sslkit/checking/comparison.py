@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from copy import deepcopy
 from time import process_time
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,8 +11,6 @@ from sslkit.arrays import Floats
 from sslkit.checking.result import CrossCheck, Disagreement
 from sslkit.estimators.parameters import require_choice
 from sslkit.reference.solving import SOLVER_SETTINGS, NoOptimumError
-
-Result = TypeVar("Result")
 
 
 class Comparison:
@@ -30,7 +28,7 @@ class Comparison:
         self._disagreements: list[Disagreement] = []
         self._seconds = self._cvxpy_seconds = 0.0
 
-    def timed(self, solve: Callable[[], Result]) -> Result:
+    def timed[Result](self, solve: Callable[[], Result]) -> Result:
         """Run the solver that is being checked."""
         start = process_time()
         answer = solve()
@@ -51,7 +49,9 @@ class Comparison:
             )
         return values.astype(float)
 
-    def ask_cvxpy(self, where: str, solve: Callable[..., Result], *arguments: Any) -> Result | None:
+    def ask_cvxpy[Result](
+        self, where: str, solve: Callable[..., Result], *arguments: Any
+    ) -> Result | None:
         """The reference's answer, or None if it has none."""
         start = process_time()
         try:

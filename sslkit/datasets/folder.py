@@ -79,7 +79,7 @@ def _decoded(file: Path | IO[bytes]) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         levels = np.nan_to_num(np.asarray(image, dtype=np.float32))
         # Floats have no fixed white. It is 1 by convention, and otherwise the brightest pixel.
-        low, white = min(levels.min(), 0), max(levels.max(), 1 if image.mode == "F" else 65535)
+        low, white = levels.min(initial=0), levels.max(initial=1 if image.mode == "F" else 65535)
         return Image.fromarray((levels - low) / (white - low))
     if not image.has_transparency_data:
         return image

@@ -69,7 +69,7 @@ def _pinned_mat(name: str, source: str | None = None) -> Dataset:
 
 
 def _read_mat(name: str, path: Path, checksum: str) -> Dataset:
-    content = loadmat(path)
+    content = loadmat(path, spmatrix=False)
     X, labels = (content[key] for key in (("fea", "gnd") if "fea" in content else ("X", "Y")))
     side = isqrt(X.shape[1])
     # MATLAB stores an image column by column.

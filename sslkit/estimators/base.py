@@ -13,7 +13,7 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from sslkit.arrays import Floats, Ints, Mask, Sparse
-from sslkit.estimators.cache import GraphCache, Shared
+from sslkit.estimators.cache import GraphCache
 from sslkit.estimators.decision import flatness_correction
 from sslkit.estimators.docstrings import with_shared_parameters
 from sslkit.estimators.duplicates import voting_order
@@ -171,7 +171,7 @@ class GraphClassifier(ClassifierMixin, GraphModel):
         require_choice("decision", self.decision, ("auto", "argmax"))
         self._check_parameters()
 
-    def cached(self, key: Hashable, build: Callable[[], Shared]) -> Shared:
+    def cached[Shared](self, key: Hashable, build: Callable[[], Shared]) -> Shared:
         """For hooks: call ``build()`` once for all the models that share this graph.
 
         If the value depends on parameters, make ``key`` a tuple that holds them, as in

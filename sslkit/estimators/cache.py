@@ -3,9 +3,7 @@
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable
 from threading import Lock
-from typing import Any, TypeVar
-
-Shared = TypeVar("Shared")
+from typing import Any
 
 BUDGET_BYTES = 2_000_000_000
 # The largest entry is LapRLS's: a matrix, its factors and its solved columns, all rows x rows.
@@ -30,7 +28,7 @@ class GraphCache:
         self._seen: deque[Hashable] = deque(maxlen=REMEMBERED_KEYS)
         self._lock = Lock()
 
-    def get(self, key: Hashable, build: Callable[[], Shared]) -> Shared:
+    def get[Shared](self, key: Hashable, build: Callable[[], Shared]) -> Shared:
         """The value under ``key``, from ``build()`` if it is not held."""
         with self._lock:
             if key in self._pool:

@@ -2,9 +2,6 @@
 
 import re
 from inspect import cleandoc, signature
-from typing import TypeVar
-
-Documented = TypeVar("Documented", bound=type)
 
 SHARED = """
 graph : {"knn", "radius", "precomputed"} or callable
@@ -46,7 +43,7 @@ verbose : int
 HEADING = "Parameters\n----------\n"
 
 
-def with_shared_parameters(estimator: Documented) -> Documented:
+def with_shared_parameters[Documented: type](estimator: Documented) -> Documented:
     """Complete a class's "Parameters" section from ``SHARED``, in its constructor's order."""
     if estimator.__doc__ is None:  # Under python -OO.
         return estimator

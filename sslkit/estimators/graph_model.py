@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sslkit.arrays import Floats, Ints, Mask, Sparse
-from sslkit.estimators.cache import GraphCache, Shared
+from sslkit.estimators.cache import GraphCache
 from sslkit.estimators.duplicates import frequent_duplicates, with_copies
 from sslkit.estimators.inputs import InputReader
 from sslkit.estimators.networks import read_network, read_weights, refuse_distances
@@ -121,7 +121,7 @@ class GraphModel(InputReader):
             found[0, rows] = np.choose(np.argmin(distances, axis=0), found[:, rows])
         return found[0]
 
-    def _cached(self, key: Hashable, build: Callable[[], Shared]) -> Shared:
+    def _cached[Shared](self, key: Hashable, build: Callable[[], Shared]) -> Shared:
         return self._shared.get(key, build)
 
     def _check_graph(self, graph: Sparse) -> None:

@@ -46,7 +46,8 @@ def class_centres(X: Rows, codes: Ints) -> Rows:
     """The mean of each class's labelled rows."""
     rows = np.flatnonzero(codes >= 0)
     shares = (1 / np.bincount(codes[rows]))[codes[rows]].astype(X.dtype)
-    return csr_array((shares, (codes[rows], rows)), shape=(codes.max() + 1, len(codes))) @ X
+    means: Any = csr_array((shares, (codes[rows], rows)), shape=(codes.max() + 1, len(codes)))
+    return means @ X
 
 
 def without_zeros(probabilities: Floats, X: Rows, centres: Rows) -> Floats:

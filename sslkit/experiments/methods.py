@@ -58,7 +58,7 @@ class Method:
     name: str
     estimator: Any
     params: dict[str, Any] = field(default_factory=dict)
-    on: "Method | None" = None
+    on: Method | None = None
     widths: tuple[float, ...] = ()
     oracle: bool = False
     columns: dict[str, Any] = field(default_factory=dict)

@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 from zlib import crc32
 
 import numpy as np
@@ -16,9 +16,9 @@ from sslkit.estimators.parameters import require_choice, require_whole
 from sslkit.experiments.bench import Bench, Fit
 from sslkit.experiments.methods import Method
 
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 #: Gives a trial's random stream for a purpose, as in ``draw("split", share)``.
-Draw: TypeAlias = Callable[..., np.random.Generator]
+type Draw = Callable[..., np.random.Generator]
 
 STRICT, FAVOURABLE = READINGS = ("strict", "favourable")
 # A study that tests our own ideas reads no paper.

@@ -5,7 +5,7 @@ rows off from the rest of the graph.
 """
 
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,8 +15,6 @@ from sslkit.graphs.affinity import symmetrise
 from sslkit.graphs.feature_lines import FeatureLineCodes
 from sslkit.graphs.rows import Rows
 
-AnyRows = TypeVar("AnyRows", bound=Any)
-
 
 class Duplicates(NamedTuple):
     """Runs of equal rows: the first row of each, which represents it, and their lengths."""
@@ -25,7 +23,7 @@ class Duplicates(NamedTuple):
     sizes: Ints
 
     @classmethod
-    def of(cls, X: Rows) -> "Duplicates":
+    def of(cls, X: Rows) -> Duplicates:
         """Group rows that are sorted so that equal ones are adjacent, as an estimator's are."""
         differs: Any = X[1:] != X[:-1]
         representatives = np.flatnonzero(np.r_[True, differs.sum(axis=1) > 0])
@@ -65,7 +63,7 @@ class Duplicates(NamedTuple):
         values = np.concatenate([edges.data, self.repeated(weight / self.sizes)])
         return symmetrise(csr_array((values, (rows, columns)), shape=(n_rows, n_rows)))
 
-    def distinct_rows(self, X: AnyRows) -> AnyRows:
+    def distinct_rows[AnyRows: Any](self, X: AnyRows) -> AnyRows:
         """The distinct rows of X."""
         return X[self.representatives] if self.exist else X
 

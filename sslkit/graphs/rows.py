@@ -1,6 +1,6 @@
 """The forms in which rows are held: dense in single or double precision, or CSR."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from sslkit.arrays import Floats, Sparse
 from sslkit.limits import refuse_past
 
-Rows: TypeAlias = Floats | Sparse
+type Rows = Floats | Sparse
 
 # A stored entry takes 12 bytes, so a matrix this full is about as small dense. So is a narrow one.
 DENSE_SHARE, NARROW = 1 / 4, 32

@@ -8,7 +8,7 @@ from contextlib import closing
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +22,8 @@ PHOTO_MODEL = "facebook/dinov2-small"
 INSTALL = "pip install 'sslkit[embed]'"
 BATCH = 32
 
-Vectors: TypeAlias = NDArray[np.float32]
-Network: TypeAlias = Callable[[list[Any]], Vectors]
+type Vectors = NDArray[np.float32]
+type Network = Callable[[list[Any]], Vectors]
 
 
 def installed() -> bool:

@@ -114,7 +114,7 @@ def overview(results: Results) -> Figure:
     shape: Any = (1, 0.7 + 0.2 * count) if dots else (3 if len(groups) % 3 == 0 else 2, 2.7)
     figure, all_axes = panel_grid(len(groups), *shape)
     for axes, (key, rows) in zip(all_axes, groups, strict=True):
-        axes.set_title(as_text(", ".join(filter(None, map(in_words, split, key)))))
+        axes.set_title(as_text(", ".join(filter(None, map(in_words, split, key, strict=True)))))
         if dots:
             by_method = rows.pivot_table("accuracy", "trial", "method", sort=False)
             labels = [as_text(str(name)) for name in by_method]

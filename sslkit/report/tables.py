@@ -32,7 +32,7 @@ class Table:
     def __repr__(self) -> str:
         lines = [self.header, *self.rows]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        aligned = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+        aligned = ("  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines)
         return "\n".join([*aligned, self.note]).rstrip("\n")
 
     def _repr_html_(self) -> str:
@@ -92,7 +92,9 @@ def summary(results: Results) -> Table:
     for _, on_set in trials.groupby("dataset", sort=False):
         for key, own in on_set.groupby(down, sort=False, dropna=False):
             means = {at: mean_of(each) for at, each in own.groupby(across)["accuracy"]}
-            rows.append([*map(in_words, down, key), *(means.get(at, "") for at in values)])
+            rows.append(
+                [*map(in_words, down, key, strict=True), *(means.get(at, "") for at in values)]
+            )
     header = ["Set", *(name.capitalize() for name in down[1:])]
     return Table([*header, *(in_words(across, at) for at in values)], rows, MEAN_ACCURACY)
 

@@ -20,7 +20,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from tqdm import tqdm
 
-from sslkit.arrays import Floats, Mask, Sparse
+from sslkit.arrays import Floats, Ints, Mask, Sparse
 from sslkit.parallel import BLOCK_ROWS, row_blocks
 from sslkit.solvers.differences import squared_differences
 from sslkit.solvers.linear import SMALLEST_WEIGHT, LaplacianSolver
@@ -86,7 +86,7 @@ class _Climb:
         self._sigma, self._discrete = sigma, discrete
         self._solver = LaplacianSolver(verbose, n_jobs)
         self._smooth = self._solver.solve(weights, labelled.astype(float), targets).values
-        self._labels = self._smooth.argmax(axis=1)
+        self._labels: Ints = self._smooth.argmax(axis=1)
         self._weigh()
 
     def _weigh(self) -> None:

@@ -16,7 +16,7 @@ Júdice and Pires (1994), "A block principal pivoting algorithm for large-scale 
 linear complementarity problems".
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
@@ -90,7 +90,7 @@ def dense_lasso_code(
         unused, correlation = np.flatnonzero(signs == 0), penalty * signs
         code = -(inverse @ correlation)
         code[point] += 1
-        rows = inverse[unused]
+        rows: Any = inverse[unused]
         correlation[unused] = lapack.dposv(rows[:, unused], code[unused])[1]
         code -= correlation[unused] @ rows
         wanted = np.where(signs == 0, np.abs(correlation) > penalty * (1 + SLACK), code * signs > 0)

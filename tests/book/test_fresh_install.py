@@ -1,7 +1,7 @@
 """Install the package as a user would, and run it with no network. Run by `make test-install`.
 
-Needs Python 3.11 and 3.13 on the PATH, a package index, and Linux namespaces. The git URL installs
-the last commit; the wheel is built from the working tree.
+Needs a package index and Linux namespaces. The git URL installs the last commit; the wheel is
+built from the working tree.
 """
 
 import csv
@@ -52,16 +52,11 @@ def sources(tmp_path_factory):
     return {"wheel": next(folder.glob("*.whl")), "git": f"git+{ROOT.as_uri()}"}
 
 
-@pytest.fixture(
-    scope="module",
-    params=[(source, python) for source in ("wheel", "git") for python in ("3.11", "3.13")],
-    ids="-".join,
-)
+@pytest.fixture(scope="module", params=["wheel", "git"])
 def environment(request, sources, tmp_path_factory):
-    source, python = request.param
     folder = tmp_path_factory.mktemp("environment")
-    uv("venv", "--no-project", "--python", python, folder)
-    uv("pip", "install", "--python", folder / "bin" / "python", sources[source])
+    uv("venv", "--no-project", "--python", sys.executable, folder)
+    uv("pip", "install", "--python", folder / "bin" / "python", sources[request.param])
     return folder
 
 

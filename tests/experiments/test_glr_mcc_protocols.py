@@ -116,7 +116,7 @@ def test_the_papers_own_numbers_bear_out_all_its_table_claims_but_one():
     ],
 )
 def test_all_54_cells_get_a_verdict(shifts, outcome):
-    trials = pd.concat(map(papers_trials, shifts, ("strict", "favourable")))
+    trials = pd.concat(map(papers_trials, shifts, ("strict", "favourable"), strict=True))
     verdicts = [v for table in tables.BASELINE for v in cell_verdicts(trials, table).verdicts]
     assert [verdict.item for verdict in verdicts] == published.cell_items()
     assert len(set(published.cell_items())) == 54

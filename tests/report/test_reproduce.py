@@ -64,7 +64,7 @@ def table_3():
     [
         (LogisticRegression(), False),
         (make_pipeline(StandardScaler(), LogisticRegression()), False),
-        (GridSearchCV(LogisticRegression(), {"C": [1, 2]}), False),
+        (GridSearchCV(LogisticRegression(), {"alpha": [1, 2]}), False),
         (CalibratedClassifierCV(LabelSpreading()), False),
         (Centroids(), False),
         (make_pipeline(StandardScaler(), Centroids()), False),

@@ -24,7 +24,7 @@ def declared_parameters(notebook: Path) -> dict[str, Parameter]:
     for name, found in papermill.inspect_notebook(str(notebook)).items():
         try:
             declared[name] = Parameter(ast.literal_eval(found["default"]), found["help"])
-        except (ValueError, SyntaxError):
+        except ValueError, SyntaxError:
             raise ConfigError(
                 f"{notebook.name}: the default of {name} is not a literal, so it would not "
                 "follow the other parameters. Compute it in a later cell."

@@ -35,7 +35,7 @@ def ridge_codes(
     This is Tao et al.'s Eq. 5 with P = 1 among near rows. The ridge makes the code unique, and a
     local average where few features would allow an exact reconstruction. Returns shape (n, k).
     """
-    least = np.zeros(len(neighbours.indices))
+    least: Floats = np.zeros(len(neighbours.indices))
     if queries is None:
         queries = points
         least = NEAR_COPY_SHARE * neighbours.squared_distances[:, :NEAR_COPY_RANK].max(axis=1)

@@ -46,7 +46,7 @@ class Forest(NamedTuple):
     n_classes: int
 
     @classmethod
-    def fit(cls, features: Floats, labels: Labels, n_candidates: int) -> "Forest":
+    def fit(cls, features: Floats, labels: Labels, n_candidates: int) -> Forest:
         """Grow on the labelled rows' ``features``. A node tries ``n_candidates`` random splits."""
         # A class's only label is in no fold: a tree without it could never name that class.
         folds = np.where(labels.testable, np.arange(len(features)) % N_FOLDS, -1)

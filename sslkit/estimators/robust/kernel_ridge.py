@@ -30,7 +30,7 @@ class KernelRidge(NamedTuple):
     left_out: Floats
 
     @classmethod
-    def fit(cls, points: Floats, labels: Labels, variance: float) -> "KernelRidge":
+    def fit(cls, points: Floats, labels: Labels, variance: float) -> KernelRidge:
         """Fit to the labelled ``points``. ``variance`` is the total variance of all points."""
         used = labels.evenly(MOST_LABELS)
         targets = np.tile(-labels.shares, (len(used), 1))

@@ -18,7 +18,7 @@ class Labels(NamedTuple):
     weights: Floats
 
     @classmethod
-    def of(cls, targets: Floats, labelled: Mask, trust: Floats, key: Floats | None) -> "Labels":
+    def of(cls, targets: Floats, labelled: Mask, trust: Floats, key: Floats | None) -> Labels:
         """Order the labels by ``key``, so that folds depend on neither class names nor units."""
         rows = np.flatnonzero(labelled)
         if key is not None:

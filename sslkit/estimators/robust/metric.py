@@ -142,4 +142,4 @@ class Metric:
         skews = np.einsum("ij,ij,ij->j", Z, Z, Z) / len(Z)
         signs = np.where(skews < -NO_SKEW * variances**1.5, -1.0, 1.0)
         axes = self.axes * (signs / np.sqrt(variances.sum()))
-        return replace(self, axes=axes, height=LIFT / dimensions)
+        return replace(self, axes=axes, height=float(LIFT / dimensions))

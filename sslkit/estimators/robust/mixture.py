@@ -39,7 +39,7 @@ class Mixture(NamedTuple):
     @classmethod
     def fit(
         cls, contrasts: Floats, points: Floats, evidence: Floats, labels: Labels, prior: Floats
-    ) -> "Mixture":
+    ) -> Mixture:
         """Expectation-maximisation. The other experts' ``evidence`` is each row's prior."""
         n, n_classes = contrasts.shape
         counts = np.ones(n)

@@ -44,7 +44,7 @@ class Features(NamedTuple):
     points: Floats
     columns: Floats
 
-    def at(self, rows: slice | Ints) -> "Features":
+    def at(self, rows: slice | Ints) -> Features:
         """Some of the rows."""
         return Features(self.points[rows], self.columns[rows])
 
@@ -227,7 +227,8 @@ def _fit_experts(
         n_candidates = max(count // 3, 2) if problem.is_table else int(np.sqrt(count))
         forest = Forest.fit(columns, labels, n_candidates)
     if "kernel" in problem.experts:
-        kernel = KernelRidge.fit(labelled.points, labels, features.points.var(axis=0).sum() or 1.0)
+        variance = float(features.points.var(axis=0).sum())
+        kernel = KernelRidge.fit(labelled.points, labels, variance or 1.0)
     committee = Committee(
         Contrast.of(own_scores),
         Familiarity.of(own_scores[:m][labels.testable]),

@@ -117,7 +117,7 @@ class Contrast(NamedTuple):
     typical: float
 
     @classmethod
-    def of(cls, scores: Floats) -> "Contrast":
+    def of(cls, scores: Floats) -> Contrast:
         """The scale that suits these rows."""
         return cls(float(np.mean(_relative(scores) ** 2)))
 

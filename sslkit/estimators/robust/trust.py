@@ -23,7 +23,7 @@ class Familiarity(NamedTuple):
     level: float
 
     @classmethod
-    def of(cls, held_out: Floats) -> "Familiarity":
+    def of(cls, held_out: Floats) -> Familiarity:
         """Set the level by the labelled rows' PageRank scores, each without its own label."""
         usual = np.quantile(held_out.max(axis=1), FAMILIAR_QUANTILE) if len(held_out) else 0.0
         return cls(max(FAMILIAR_SHARE * float(usual), 1e-3))

@@ -85,7 +85,7 @@ class InvertedLists:
         """New rows, in the coordinates of ``points``."""
         return self._project(self._convert(queries))
 
-    def tuned(self, rows: Floats, sample: Ints, true: Ints, radii: Floats) -> "TunedLists | None":
+    def tuned(self, rows: Floats, sample: Ints, true: Ints, radii: Floats) -> TunedLists | None:
         """The least effort that finds nearly all the ``true`` neighbours of ``rows[sample]``.
 
         Each row of ``true`` starts with the row itself, and ends at the squared distance ``radii``.

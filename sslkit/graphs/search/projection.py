@@ -40,12 +40,13 @@ class Projection:
         return self._basis is not None
 
     def __call__(self, rows: Floats, n_jobs: int | None = 1) -> Floats:
-        if not self.reduces:
+        if self._basis is None:
             return rows
-        return spread_rows(self._project, row_blocks(len(rows), BLOCK_ROWS), rows, n_jobs=n_jobs)
+        blocks = row_blocks(len(rows), BLOCK_ROWS)
+        return spread_rows(self._project, blocks, rows, self._basis, n_jobs=n_jobs)
 
-    def _project(self, block: slice, rows: Floats) -> Floats:
+    def _project(self, block: slice, rows: Floats, basis: Floats) -> Floats:
         centred = rows[block] - self._centre
-        kept = centred @ self._basis
+        kept = centred @ basis
         left = np.maximum(squared_norms(centred) - squared_norms(kept), 0)
         return np.column_stack([kept, REMAINDER_WEIGHT * np.sqrt(left)])

@@ -38,7 +38,7 @@ class QuantisedLists(NamedTuple):
     measures: Floats  # (blocks, 2, ROWS): each offset's unit, and its squared length
 
     @classmethod
-    def of(cls, points: Floats, centres: Floats, list_of: Ints) -> "QuantisedLists":
+    def of(cls, points: Floats, centres: Floats, list_of: Ints) -> QuantisedLists:
         """Pack float32 ``points``, each in the list that ``list_of`` names."""
         sizes = np.bincount(list_of, minlength=len(centres))
         starts = np.r_[0, np.cumsum(-(-sizes // ROWS))]

@@ -21,7 +21,7 @@ class Candidates(NamedTuple):
     rows: Ints
 
     @classmethod
-    def from_table(cls, table: Ints) -> "Candidates":
+    def from_table(cls, table: Ints) -> Candidates:
         """From one row of candidates a query, padded with -1."""
         table = np.sort(table.astype(np.int32, copy=False), axis=1)
         real = table >= 0

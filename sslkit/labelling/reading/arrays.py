@@ -26,7 +26,7 @@ def load_arrays(path: Path, only: list[str] | None = None) -> dict[str, Any]:
     with path.open("rb") as file:
         try:
             if path.suffix.lower() == ".mat":
-                arrays = loadmat(path, variable_names=only)
+                arrays = loadmat(path, variable_names=only, spmatrix=False)
                 return {name: array for name, array in arrays.items() if not name.startswith("__")}
             archive = NpzFile(file, allow_pickle=False)
             return {

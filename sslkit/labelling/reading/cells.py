@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from io import StringIO
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineError, CellError, load_workbook
@@ -16,7 +16,7 @@ from sslkit.labelling.reading.contents import Contents, folded, quoted
 from sslkit.labelling.reading.options import ReadOptions
 from sslkit.limits import refuse_past
 
-Rows: TypeAlias = list[list[str]]
+type Rows = list[list[str]]
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # Every cell is held as an object, at some 20 (text) to 100 (compressed) times the file's size.

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeAlias
+from typing import Any
 
 from sslkit.estimators.parameters import require_choice, require_count
 
 # papermill turns "-p sheet 2024" into a number, and passes a list as "a, b" or as YAML.
-Name: TypeAlias = str | int | float
-Names: TypeAlias = Name | Sequence[Name]
+type Name = str | int | float
+type Names = Name | Sequence[Name]
 
 
 def _option(default: Any, meaning: str, *others: str) -> Any:

@@ -53,7 +53,7 @@ def leads(trials: pd.DataFrame, along: str = "labelled") -> Table:
             rival = scores[STRICT][RIVALS].mean().idxmax()
             best = scores[STRICT, rival]
             gaps = [mean_of(scores[reading, OURS] - best, "+") for reading in READINGS]
-            where = ", ".join(map(in_words, split, key))
+            where = ", ".join(map(in_words, split, key, strict=True))
             rows.append((where, f"{value:g}", f"{rival}, {best.mean():.1f}%", *gaps))
     amount = "Labels a class" if along == "labelled" else "Level"
     note = "SANFSP's lead over the best baseline of that row, in points, with its 95% interval."

@@ -46,7 +46,7 @@ class SplitMatrix(NamedTuple):
     links: Sparse
 
     @classmethod
-    def of(cls, whole: Sparse) -> "SplitMatrix":
+    def of(cls, whole: Sparse) -> SplitMatrix:
         """Split a sparse matrix."""
         diagonal, links = whole.diagonal(), -csr_array(whole)
         rows = np.repeat(np.arange(len(diagonal), dtype=np.int32), np.diff(links.indptr))

@@ -127,7 +127,9 @@ class LaplacianSolver:
 
     def _reached(self, weights: Sparse, labelled: Mask) -> Mask:
         pattern = weights.indptr, weights.indices, labelled
-        if self._searched is None or not all(map(np.array_equal, pattern, self._searched[0])):
+        if self._searched is None or not all(
+            map(np.array_equal, pattern, self._searched[0], strict=True)
+        ):
             self._searched = pattern, reached_from(weights, labelled)
         return self._searched[1]
 
@@ -187,7 +189,7 @@ def _converge(
         worst = now.residuals[:-1].max()
         if now.residuals[-1] >= 0.25 or worst > max(tol / longest_walk, ROUNDING):
             return False
-        longest_walk = 2 * now.shuffled_values[:, -1].max()
+        longest_walk = 2 * float(now.shuffled_values[:, -1].max())
         return bool(worst <= max(tol / longest_walk, ROUNDING))
 
     level, guess = multigrid.finest, None if start is None else start[:, block]

@@ -10,8 +10,6 @@ References
 Trottenberg, Oosterlee and Schüller (2001), "Multigrid", chapter 2 and appendix A.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from scipy.linalg import lapack
 
@@ -21,7 +19,7 @@ from sslkit.solvers.linear.aggregation import Prolongation, SplitMatrix, coarsen
 from sslkit.solvers.linear.sweeps import Sweep, table
 
 # The coarse tables of one solve, by name and depth. A new one would cost a fault on every page.
-Workspace: TypeAlias = dict[tuple[str, int], Floats]
+type Workspace = dict[tuple[str, int], Floats]
 
 # The coarse levels of one matrix still serve another whose entries are within this factor.
 DRIFT = 10.0
@@ -113,7 +111,8 @@ class Multigrid:
 
     def __init__(self, matrix: SplitMatrix, may_adopt: bool = True) -> None:
         prolongations, coarsest = coarsen(matrix)
-        self._first, self._factor = matrix if may_adopt else None, lapack.dpotrf(coarsest)[0]
+        self._first = matrix if may_adopt else None
+        self._factor = lapack.dpotrf(np.asarray(coarsest, np.float64))[0]
         self._levels: list[Level] = []
         position: Ints = np.arange(len(coarsest), dtype=np.uint32)
         while prolongations:
@@ -158,7 +157,7 @@ class Multigrid:
         self, rhs: Floats, workspace: Workspace, depth: int, visits: int
     ) -> Floats:
         if depth == len(self._levels):
-            return np.ascontiguousarray(lapack.dpotrs(self._factor, rhs)[0])
+            return np.ascontiguousarray(lapack.dpotrs(self._factor, np.asarray(rhs, np.float64))[0])
         level, estimate = self._levels[depth], _zeros(workspace, "estimate", depth, *rhs.shape)
         twice = 2 * visits * level.size <= W_CYCLE_WORK * self.finest.size
         self.cycle(rhs, estimate, workspace, depth, visits * (1 + twice))

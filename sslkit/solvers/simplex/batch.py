@@ -31,13 +31,13 @@ class Codes(NamedTuple):
     least_slacks: Floats
 
     @classmethod
-    def empty(cls, n_problems: int, capacity: int, order: int) -> "Codes":
+    def empty(cls, n_problems: int, capacity: int, order: int) -> Codes:
         """Corrals with no flat yet."""
         shape = n_problems, capacity, order
         flats = np.empty(shape, np.int64), np.empty(shape), np.empty(shape[:2])
         return cls(np.zeros(n_problems, np.int64), *flats, *np.zeros((2, n_problems)))
 
-    def take_from(self, other: "Codes", which: Ints) -> None:
+    def take_from(self, other: Codes, which: Ints) -> None:
         """Copy the corrals and objectives of some problems."""
         self.sizes[which], self.objectives[which] = other.sizes[which], other.objectives[which]
         used = which, slice(other.sizes[which].max(initial=0))

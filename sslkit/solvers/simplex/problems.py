@@ -44,7 +44,7 @@ class SimplexCodes(NamedTuple):
     lower_bound: Floats  # (problems,) no code has a smaller objective
     allowed_gap: Floats  # (problems,) what the tolerance amounts to
 
-    def scaled(self, unit: Floats | float) -> "SimplexCodes":
+    def scaled(self, unit: Floats | float) -> SimplexCodes:
         """The same codes, with squared lengths multiplied by ``unit``."""
         return SimplexCodes(*self[:4], *(lengths * unit for lengths in self[4:]))
 

@@ -49,7 +49,7 @@ class Screen(NamedTuple):
     partners: Ints
 
     @classmethod
-    def of(cls, table: PricingTable) -> "Screen":
+    def of(cls, table: PricingTable) -> Screen:
         """Room for a search of ``table``."""
         farthest, highest = np.full((2, table.starts[-1]), -np.inf, dtype=np.float32)
         pairs, passed = np.empty((2, ROWS_PER_PASS * table.starts[1] // BRANCHES), np.int64)

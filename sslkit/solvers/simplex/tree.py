@@ -25,7 +25,7 @@ class PricingTable(NamedTuple):
     floors: Floats  # (n, inner nodes) the least distance from a leaf to another under each node
 
     @classmethod
-    def of(cls, squared: Floats) -> "PricingTable":
+    def of(cls, squared: Floats) -> PricingTable:
         """Prepare a table of squared distances."""
         n = len(squared)
         leaves = _locality_order(squared, np.arange(n))

@@ -47,7 +47,7 @@ class Workspace(NamedTuple):
     shortlist: Flats
 
     @classmethod
-    def of(cls, capacity: int, n_endpoints: int, order: int) -> "Workspace":
+    def of(cls, capacity: int, n_endpoints: int, order: int) -> Workspace:
         """Room for ``capacity`` flats in the corral."""
         shortlist = Flats(np.empty((n_endpoints, order), np.int64), np.empty((n_endpoints, order)))
         (forward, column), (weights, heights) = np.empty((2, capacity)), np.empty((2, n_endpoints))
