@@ -2,8 +2,6 @@
 
     python -m benchmarks.labelling accuracy|timings [ROUTE ...]
 
-On a busy machine, CLOCK=processor records processor time in place of elapsed time.
-
 Named routes replace their own rows of the record, and the rest stay. Routes with a model need
 sslkit[embed]. SSLKIT_DATA/wide must hold credit.csv (UCI German credit), agnews-test.csv,
 cifar10-photos.tar.gz (a folder a class, under test/) and cora.npz (X, y, edges and test).
@@ -19,6 +17,7 @@ import sys
 import tarfile
 import time
 from importlib.metadata import version
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -37,7 +36,7 @@ RECORD = Path(__file__).parent / "record"
 WIDE = Path(os.environ.get("SSLKIT_DATA", "."), "wide")
 LABELS_A_CLASS, DRAWS = 20, 10
 CORA_LABELS = 140
-CLOCK = os.environ.get("CLOCK", "elapsed")
+RUNS = 5
 PACKAGES = ("sslkit", "numpy", "scikit-learn")
 EXTRA = ("torch", "transformers", "sentence-transformers")
 
@@ -55,10 +54,6 @@ def chosen(routes):
 
 def has_model(route):
     return route.endswith("model")
-
-
-def now():
-    return sum(os.times()[:4]) if CLOCK == "processor" else time.perf_counter()
 
 
 def keep_some(truth, seed):
@@ -186,30 +181,34 @@ def timings(folder):
             arguments = [*make(folder, n_rows), "--model", model]
             if model == "none" or n_rows == usual:
                 command_seconds(folder, arguments)  # compiles kernels, and fetches any model
-            shutil.rmtree(folder / "cache", ignore_errors=True)
-            row = {"route": route, "rows": n_rows, "seconds": command_seconds(folder, arguments)}
-            if model == "auto":
-                row["cached"] = command_seconds(folder, arguments)
-            print(row, flush=True)
-            yield row | {"clock": CLOCK}
+            for _ in range(RUNS if model == "none" and n_rows == usual else 1):
+                shutil.rmtree(folder / "cache", ignore_errors=True)
+                row = {"route": route, "rows": n_rows}
+                row["seconds"] = command_seconds(folder, arguments)
+                if model == "auto":
+                    row["cached"] = command_seconds(folder, arguments)
+                print(row, flush=True)
+                yield row
         if make is network:
-            fit = {"route": "Network, the fit alone", "rows": usual, "seconds": cora_seconds()}
-            yield fit | {"clock": CLOCK}
+            with get_context("spawn").Pool(1, maxtasksperchild=1) as processes:
+                for _ in range(RUNS):
+                    seconds = processes.apply(cora_seconds)
+                    yield {"route": "Network, the fit alone", "rows": usual, "seconds": seconds}
 
 
 def cora_seconds():
     """This process's first fit, which includes loading the kernels."""
     data = read_own_data(WIDE / "cora.npz", ReadOptions(edges=str(WIDE / "cora.npz")))
     given = np.where(np.arange(len(data.y)) < CORA_LABELS, data.y, -1)
-    start = now()
+    start = time.perf_counter()
     RobustPropagation().fit(data.X, given, edges=data.edges)
-    return now() - start
+    return time.perf_counter() - start
 
 
 def command_seconds(folder, arguments):
     command = [sys.executable, "-c", "from sslkit.cli import main; raise SystemExit(main())"]
     environment = os.environ | {"SSLKIT_CACHE": str(folder / "cache")}
-    start = now()
+    start = time.perf_counter()
     subprocess.run(
         [*command, "label", *arguments],
         cwd=folder,
@@ -217,7 +216,7 @@ def command_seconds(folder, arguments):
         check=True,
         capture_output=True,
     )
-    return now() - start
+    return time.perf_counter() - start
 
 
 def processor():
