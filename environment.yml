@@ -13,7 +13,7 @@ dependencies:
   - matplotlib-base>=3.11
   - numba>=0.68
   - numpy>=2.5
-  - openpyxl>=3.1
+  - openpyxl>=3.1.5
   - pandas>=3.1
   - pillow>=13.1
   - platformdirs>=4.16

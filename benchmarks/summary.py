@@ -121,7 +121,7 @@ def origin() -> str:
     machines, versions, commits = (
         runs()[name].unique() for name in ("machine", "versions", "commit")
     )
-    return "\n".join([*machines, *versions, f"sslkit at commits {', '.join(commits)}"])
+    return "\n".join([*machines, *versions, f"sslkit at {', '.join(commits)}"])
 
 
 def _figure(value: float) -> str:
@@ -136,7 +136,7 @@ def _timing(seconds: pd.Series) -> str:
 
 _COLUMNS = {
     "seconds": ("Time", "{:g}\N{NBSP}s".format),
-    "cpu_seconds": ("Processor time", lambda seconds: f"{seconds:.3g}\N{NBSP}s"),
+    "cpu_seconds": ("Processor time", lambda seconds: f"{float(f'{seconds:.3g}'):,g}\N{NBSP}s"),
     "gigabytes": ("Peak memory", "{:.1f}\N{NBSP}GB".format),
     "peak_ratio": ("Peak memory", "{:.1f}× the input".format),
     "accuracy": ("Accuracy", "{:.1f}%".format),
