@@ -49,13 +49,11 @@ def test_the_pins_meet_the_declared_requirements():
         assert all(version in wanted.specifier for version in versions)
 
 
-def test_conda_gets_the_same_requirements():
-    *conda, others = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
-    listed = {
-        line.replace("-base", "").replace("python-duckdb", "duckdb")
-        for line in conda + others["pip"]
-    }
-    assert set(PROJECT["dependencies"]) <= listed
+def test_conda_and_the_package_ask_for_the_same_python():
+    python = (ROOT / ".python-version").read_text().strip()
+    conda = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    assert f"python={python}" in conda
+    assert PROJECT["requires-python"] == f">={python}"
 
 
 def test_the_citation_and_changelog_name_this_version():
