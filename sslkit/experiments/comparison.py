@@ -74,7 +74,7 @@ def default_baselines(X: Any, seed: int = 0) -> dict[str, Any]:
     squares = X.multiply(X) if hasattr(X, "toarray") else np.square(X)
     variance = float(np.sum(squares.mean(axis=0) - np.square(X.mean(axis=0))))
     # The usual penalty suits standardised columns, and would flatten a fit to rows of unit length.
-    regression = LogisticRegression(alpha=min(1.0, (variance or 1.0) / 10), max_iter=1_000)
+    regression = LogisticRegression(alpha=1 / max(1.0, 10 / (variance or 1.0)), max_iter=1_000)
     forest = RandomForestClassifier(random_state=seed)
     classifiers = KNeighborsClassifier(1), regression, forest, DummyClassifier()
     return dict(zip(BASELINES, classifiers, strict=True))
